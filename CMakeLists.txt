@@ -1,0 +1,67 @@
+cmake_minimum_required(VERSION 3.18)
+project(driftgate VERSION 0.1.0 LANGUAGES C)
+
+option(DG_WERROR "Treat warnings as errors" OFF)
+option(DG_TESTS "Build the unit tests" OFF)
+set(DG_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+include_directories(${PROJECT_SOURCE_DIR})
+add_compile_definitions(_GNU_SOURCE DG_VERSION="${PROJECT_VERSION}")
+if(DG_SANITIZE)
+    add_compile_options(-fsanitize=${DG_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${DG_SANITIZE})
+    if(DG_SANITIZE MATCHES address)
+        add_compile_definitions(DG_ASAN)
+    endif()
+else()
+    add_compile_options(-fstack-protector-strong)
+    add_compile_definitions($<$<NOT:$<CONFIG:Debug>>:_FORTIFY_SOURCE=2>)
+    add_link_options(-pie LINKER:-z,relro,-z,now)
+    # With BUILD_SHARED_LIBS, a part that uses one it does not name below fails to link.
+    string(APPEND CMAKE_SHARED_LINKER_FLAGS " -Wl,--no-undefined")
+endif()
+
+set(DG_WARNINGS
+    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wwrite-strings
+    -Wstrict-prototypes -Wmissing-prototypes -Wimplicit-fallthrough
+    $<$<BOOL:${DG_WERROR}>:-Werror>)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+pkg_check_modules(crypto REQUIRED IMPORTED_TARGET libcrypto)
+pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
+pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
+
+# One part of the program: the library dg_NAME, made of the sources in FOLDERS.
+function(dg_part name)
+    cmake_parse_arguments(part "" "" "FOLDERS;USES" ${ARGN})
+    list(TRANSFORM part_FOLDERS APPEND /*.c)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${part_FOLDERS})
+    if(NOT sources)
+        return()
+    endif()
+    add_library(dg_${name} ${sources})
+    target_compile_options(dg_${name} PRIVATE ${DG_WARNINGS})
+    target_link_libraries(dg_${name} PUBLIC ${part_USES})
+endfunction()
+
+dg_part(doc FOLDERS analysis/base analysis/doc analysis/source
+    USES PkgConfig::crypto PkgConfig::yaml)
+
+dg_part(report FOLDERS analysis/report USES dg_doc)
+dg_part(schema FOLDERS analysis/schema USES dg_report PkgConfig::pcre2 m)
+dg_part(analysis FOLDERS analysis/scan analysis/drift USES dg_schema)
+
+if(DG_TESTS)
+    enable_testing()
+    add_subdirectory(tests/unit)
+endif()

@@ -1,0 +1,17 @@
+/* glob.h: does a pattern match a path? No I/O.
+ *
+ * "?" is one byte and "*" any run of bytes within a segment; a segment that is "**" is any number
+ * of segments. Every other byte stands for itself. Time is at most pattern times path.
+ */
+#ifndef DG_GLOB_H
+#define DG_GLOB_H
+
+#include "analysis/base/str.h"
+
+bool dg_glob_matches(struct dg_str pattern, struct dg_str path);
+
+/* As a line of .gitignore does: a pattern that matches a folder covers all that is in it, one with
+ * no slash but a last one matches at any depth, and a last slash matches folders only. */
+bool dg_glob_covers(struct dg_str pattern, struct dg_str path);
+
+#endif

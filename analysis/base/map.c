@@ -1,0 +1,64 @@
+#include "analysis/base/map.h"
+
+static char present;
+
+/* The seed is an address, which differs from run to run: a file cannot choose keys that collide. */
+static uint64_t hash(struct dg_str key)
+{
+    uint64_t state = (uint64_t)(uintptr_t)&present;
+
+    for (size_t i = 0; i < key.len; i++) {
+        state = (state ^ (unsigned char)key.ptr[i]) * UINT64_C(0x9e3779b97f4a7c15);
+        state ^= state >> 32;
+    }
+    return state;
+}
+
+/* The slot that holds the key, or the empty one where it belongs. */
+static uint32_t *probe(const struct dg_map *map, struct dg_str key)
+{
+    size_t mask = map->slot_count - 1;
+    size_t i = (size_t)hash(key) & mask;
+
+    while (map->slots[i] && !dg_str_eq(map->at[map->slots[i] - 1].key, key))
+        i = (i + 1) & mask;
+    return &map->slots[i];
+}
+
+void *dg_map_get(const struct dg_map *map, struct dg_str key)
+{
+    uint32_t position = map->len ? *probe(map, key) : 0;
+
+    return position ? map->at[position - 1].value : NULL;
+}
+
+static void enlarge(struct dg_map *map, struct dg_arena *arena)
+{
+    map->slot_count = map->slot_count ? map->slot_count * 2 : 8;
+    map->slots = DG_NEW_N(arena, uint32_t, map->slot_count);
+    for (size_t i = 0; i < map->len; i++)
+        *probe(map, map->at[i].key) = (uint32_t)i + 1;
+}
+
+struct dg_entry *dg_map_entry(struct dg_map *map, struct dg_arena *arena, struct dg_str key)
+{
+    if (map->len >= map->slot_count / 2)
+        enlarge(map, arena);
+
+    uint32_t *slot = probe(map, key);
+    if (!*slot) {
+        DG_PUSH(arena, map, (struct dg_entry){.key = key});
+        *slot = (uint32_t)map->len;
+    }
+    return &map->at[*slot - 1];
+}
+
+bool dg_map_add(struct dg_map *map, struct dg_arena *arena, struct dg_str key)
+{
+    struct dg_entry *entry = dg_map_entry(map, arena, key);
+
+    if (entry->value)
+        return false;
+    entry->value = &present;
+    return true;
+}

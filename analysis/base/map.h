@@ -1,0 +1,32 @@
+/* map.h: a hash table from bytes to pointers, in an arena. A zeroed one is empty.
+ *
+ * DG_EACH visits the entries in the order they were added, so output never depends on the hash.
+ */
+#ifndef DG_MAP_H
+#define DG_MAP_H
+
+#include "analysis/base/str.h"
+
+struct dg_entry {
+    struct dg_str key;
+    void *value;
+};
+
+struct dg_map {
+    struct dg_entry *at;
+    size_t len, cap;
+    uint32_t *slots; /* An entry's position plus one, or 0. */
+    size_t slot_count;
+};
+
+/* The value, or NULL if the key is absent. */
+void *dg_map_get(const struct dg_map *map, struct dg_str key);
+
+/* The key's entry, added with a NULL value if it was absent. The key's bytes are borrowed.
+ * The entry may move when the next one is added. */
+struct dg_entry *dg_map_entry(struct dg_map *map, struct dg_arena *arena, struct dg_str key);
+
+/* Treats the map as a set: adds the key and says whether it is new. */
+bool dg_map_add(struct dg_map *map, struct dg_arena *arena, struct dg_str key);
+
+#endif

@@ -1,0 +1,78 @@
+/* str.h: text as a pointer and a length. It may hold any bytes, NUL included.
+ *
+ * A string borrows its bytes, and a zeroed one is empty. Strings made in an arena are followed by
+ * a NUL, so their ptr also serves as a C string where the text is known to hold none.
+ */
+#ifndef DG_STR_H
+#define DG_STR_H
+
+#include "analysis/base/arena.h"
+#include "analysis/base/vec.h"
+
+#include <stdbool.h>
+
+struct dg_str {
+    const char *ptr;
+    size_t len;
+};
+
+struct dg_strs DG_VEC(struct dg_str);
+
+/* A string literal. */
+#define DG_S(literal) ((struct dg_str){"" literal, sizeof(literal) - 1})
+
+/* The two arguments of "%.*s". */
+#define DG_FMT(str) (int)(str).len, ((str).ptr ? (str).ptr : "")
+
+#define DG_NOWHERE SIZE_MAX
+
+/* NULL gives the empty string. */
+struct dg_str dg_cstr(const char *text);
+
+struct dg_str dg_str_copy(struct dg_arena *arena, struct dg_str text);
+struct dg_str dg_str_format(struct dg_arena *arena, const char *format, ...) DG_PRINTF(2, 3);
+
+/* Bytes from up to but not including to. Both are clamped to the length. */
+struct dg_str dg_str_slice(struct dg_str text, size_t from, size_t to);
+
+/* Without ASCII white space at either end. */
+struct dg_str dg_str_trim(struct dg_str text);
+
+bool dg_str_eq(struct dg_str a, struct dg_str b);
+bool dg_str_eq_nocase(struct dg_str a, struct dg_str b); /* ASCII letters only. */
+bool dg_str_is(struct dg_str text, const char *other);
+int dg_str_cmp(struct dg_str a, struct dg_str b);
+bool dg_str_starts(struct dg_str text, const char *prefix);
+bool dg_str_ends(struct dg_str text, const char *suffix);
+
+/* Whether text is not empty and every byte of it is in the set. */
+bool dg_str_only(struct dg_str text, const char *set);
+
+/* The offset of the first or last match, or DG_NOWHERE. */
+size_t dg_str_find(struct dg_str text, struct dg_str needle);
+size_t dg_str_rfind(struct dg_str text, char byte);
+bool dg_str_has(struct dg_str text, const char *needle);
+
+/* Removes the prefix or suffix if it is there, and says whether it was. */
+bool dg_str_eat(struct dg_str *text, const char *prefix);
+bool dg_str_chop(struct dg_str *text, const char *suffix);
+
+/* Moves the text before the next separator from rest to piece; false once none is left.
+ * "a,,b," gives "a", "", "b" and "". A zeroed rest gives nothing. */
+bool dg_str_split(struct dg_str *piece, struct dg_str *rest, char separator);
+
+/* Reads decimal digits and nothing else; false if there are none or the value does not fit. */
+bool dg_str_to_int(int64_t *out, struct dg_str text);
+
+/* The value of a hexadecimal digit, or -1. */
+int dg_hex_digit(char digit);
+
+bool dg_strs_has(const struct dg_strs *strs, struct dg_str text);
+
+/* Sorts by bytes and drops repeats. */
+void dg_strs_sort_unique(struct dg_strs *strs);
+
+/* Edits (insert, delete, replace) between two words; SIZE_MAX if b is longer than 63 bytes. */
+size_t dg_str_distance(struct dg_str a, struct dg_str b);
+
+#endif

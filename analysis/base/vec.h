@@ -1,0 +1,42 @@
+/* vec.h: growable arrays in an arena. A zeroed one is empty. */
+#ifndef DG_VEC_H
+#define DG_VEC_H
+
+#include "analysis/base/arena.h"
+
+#include <stdlib.h>
+
+/* The body of an array type: struct dg_widgets DG_VEC(struct dg_widget); */
+#define DG_VEC(type)                                                                               \
+    {                                                                                              \
+        type *at; /* NOLINT(bugprone-macro-parentheses) */                                         \
+        size_t len, cap;                                                                           \
+    }
+
+/* Appends a value, which may move the elements. The value must not itself push to vec. */
+#define DG_PUSH(arena, vec, ...)                                                                   \
+    ((vec)->at = dg_vec_room(arena, (vec)->at, (vec)->len, &(vec)->cap, sizeof *(vec)->at),        \
+     (vec)->at[(vec)->len] = (__VA_ARGS__), (void)(vec)->len++)
+
+/* Declares it, and points it at each element of anything that has at and len. */
+#define DG_EACH(it, vec)                                                                           \
+    for (__typeof__((vec)->at[0]) *it = (vec)->at; /* NOLINT(bugprone-macro-parentheses) */        \
+         (it) && (it) < (vec)->at + (vec)->len; (it)++)
+
+#define DG_SORT(vec, compare)                                                                      \
+    ((vec)->len > 1 ? qsort((vec)->at, (vec)->len, sizeof *(vec)->at, compare) : (void)0)
+
+#define DG_COUNT(array) (sizeof(array) / sizeof(array)[0])
+
+static inline void *dg_vec_room(struct dg_arena *arena, void *at, size_t len, size_t *cap,
+                                size_t size)
+{
+    if (at && len < *cap)
+        return at;
+
+    size_t old_size = *cap * size;
+    *cap = len < 2 ? 4 : len * 2;
+    return dg_arena_grow(arena, at, old_size, *cap * size);
+}
+
+#endif

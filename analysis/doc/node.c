@@ -1,0 +1,181 @@
+#include "analysis/doc/node.h"
+
+#include "analysis/base/utf8.h"
+#include "analysis/doc/number.h"
+
+#include <string.h>
+
+/* A larger object is followed in memory by pointers to its members, sorted by key. */
+enum { LARGEST_UNINDEXED = 8 };
+
+bool dg_node_is(const struct dg_node *node, enum dg_kind kind)
+{
+    return node && node->kind == kind;
+}
+
+bool dg_node_is_true(const struct dg_node *node)
+{
+    return dg_node_is(node, DG_BOOL) && dg_str_is(node->text, "true");
+}
+
+static int by_key(const void *a, const void *b)
+{
+    const struct dg_node *const *left = a, *const *right = b;
+
+    return dg_str_cmp((*left)->key, (*right)->key);
+}
+
+const struct dg_node *dg_node_find(const struct dg_node *object, struct dg_str key)
+{
+    if (!dg_node_is(object, DG_OBJECT))
+        return NULL;
+    if (object->len > LARGEST_UNINDEXED) {
+        const struct dg_node *wanted = &(struct dg_node){.key = key};
+        const struct dg_node *const *found =
+            bsearch(&wanted, object->at + object->len, object->len, sizeof wanted, by_key);
+
+        return found ? *found : NULL;
+    }
+    DG_EACH (member, object)
+        if (dg_str_eq(member->key, key))
+            return member;
+    return NULL;
+}
+
+const struct dg_node *dg_node_get(const struct dg_node *object, const char *key)
+{
+    return dg_node_find(object, dg_cstr(key));
+}
+
+struct dg_str dg_node_string(const struct dg_node *node)
+{
+    return dg_node_is(node, DG_STRING) ? node->text : (struct dg_str){0};
+}
+
+bool dg_node_equal(const struct dg_node *a, const struct dg_node *b)
+{
+    if (!a || !b)
+        return a == b;
+    if (a->kind != b->kind || a->len != b->len)
+        return false;
+    if (a->kind == DG_NUMBER)
+        return dg_number_cmp(dg_number_of(a->text), dg_number_of(b->text)) == 0;
+    if (a->kind != DG_ARRAY && a->kind != DG_OBJECT)
+        return dg_str_eq(a->text, b->text);
+    for (size_t i = 0; i < a->len && a->at != b->at; i++)
+        if (!dg_node_equal(&a->at[i],
+                           a->kind == DG_ARRAY ? &b->at[i] : dg_node_find(b, a->at[i].key)))
+            return false;
+    return true;
+}
+
+const char *dg_kind_name(enum dg_kind kind)
+{
+    static const char *const names[] = {
+        [DG_NULL] = "null",       [DG_BOOL] = "true or false", [DG_NUMBER] = "a number",
+        [DG_STRING] = "a string", [DG_ARRAY] = "a list",       [DG_OBJECT] = "an object",
+    };
+
+    return names[kind];
+}
+
+static struct dg_node *copy_children(struct dg_arena *arena, const struct dg_node *children,
+                                     size_t len, size_t extra_bytes)
+{
+    if (len == 0)
+        return NULL;
+
+    size_t size = len * sizeof *children;
+    return memcpy(dg_arena_grow(arena, NULL, 0, size + extra_bytes), children, size);
+}
+
+struct dg_node dg_node_array(struct dg_arena *arena, const struct dg_node *elements, size_t len)
+{
+    struct dg_node *copy = copy_children(arena, elements, len, 0);
+
+    return (struct dg_node){.kind = DG_ARRAY, .at = copy, .len = len};
+}
+
+static enum dg_status repeated_key(const struct dg_node *a, const struct dg_node *b,
+                                   struct dg_error *err)
+{
+    const struct dg_node *first = a < b ? a : b, *second = a < b ? b : a;
+
+    return dg_fail_at(err, DG_EINVAL, second->line, "the key \"%.*s\" is already used on line %u",
+                      DG_FMT(first->key), first->line);
+}
+
+enum dg_status dg_node_object(struct dg_node *out, struct dg_arena *arena,
+                              const struct dg_node *members, size_t len, struct dg_error *err)
+{
+    bool indexed = len > LARGEST_UNINDEXED;
+    struct dg_node *copy =
+        copy_children(arena, members, len, indexed ? len * sizeof(struct dg_node *) : 0);
+
+    *out = (struct dg_node){.kind = DG_OBJECT, .at = copy, .len = len};
+    if (!indexed) {
+        for (size_t i = 1; i < len; i++)
+            for (size_t j = 0; j < i; j++)
+                if (dg_str_eq(copy[i].key, copy[j].key))
+                    return repeated_key(&copy[i], &copy[j], err);
+        return DG_OK;
+    }
+
+    const struct dg_node **index = (void *)(copy + len);
+    for (size_t i = 0; i < len; i++)
+        index[i] = &copy[i];
+    qsort(index, len, sizeof *index, by_key);
+    for (size_t i = 1; i < len; i++)
+        if (by_key(&index[i - 1], &index[i]) == 0)
+            return repeated_key(index[i - 1], index[i], err);
+    return DG_OK;
+}
+
+void dg_json_quote(struct dg_buf *buf, struct dg_str text)
+{
+    dg_buf_putc(buf, '"');
+    while (text.len) {
+        uint32_t character = 0xFFFD;
+        size_t size = dg_utf8_decode(&character, text);
+
+        if (character == '"' || character == '\\')
+            dg_buf_printf(buf, "\\%c", (char)character);
+        else if (character == '\n')
+            dg_buf_puts(buf, "\\n");
+        else if (character < 0x20)
+            dg_buf_printf(buf, "\\u%04x", character);
+        else
+            dg_utf8_encode(buf, character);
+        text = dg_str_slice(text, size ? size : 1, text.len);
+    }
+    dg_buf_putc(buf, '"');
+}
+
+static void write_container(struct dg_buf *buf, const struct dg_node *node, const char *brackets)
+{
+    dg_buf_putc(buf, brackets[0]);
+    DG_EACH (child, node) {
+        if (child != node->at)
+            dg_buf_putc(buf, ',');
+        if (node->kind == DG_OBJECT) {
+            dg_json_quote(buf, child->key);
+            dg_buf_putc(buf, ':');
+        }
+        dg_node_write(buf, child);
+    }
+    dg_buf_putc(buf, brackets[1]);
+}
+
+void dg_node_write(struct dg_buf *buf, const struct dg_node *node)
+{
+    if (!node || node->kind == DG_NULL)
+        dg_buf_puts(buf, "null");
+    else if (node->kind == DG_STRING)
+        dg_json_quote(buf, node->text);
+    else if (node->kind == DG_ARRAY)
+        write_container(buf, node, "[]");
+    else if (node->kind == DG_OBJECT)
+        write_container(buf, node, "{}");
+    else
+        dg_buf_add(buf, node->text);
+}

@@ -1,0 +1,55 @@
+/* node.h: one tree for JSON and YAML, which keeps lines, member order and the text of numbers.
+ *
+ * A tree is immutable and lives in an arena. It is at most DG_MAX_DEPTH deep, so it may be walked
+ * by recursion. Strings are valid UTF-8, and no object has a key twice. Every function here takes
+ * NULL as "absent", so look-ups can be chained.
+ */
+#ifndef DG_NODE_H
+#define DG_NODE_H
+
+#include "analysis/base/buf.h"
+
+enum { DG_MAX_DEPTH = 128 };
+
+enum dg_kind { DG_NULL, DG_BOOL, DG_NUMBER, DG_STRING, DG_ARRAY, DG_OBJECT };
+
+struct dg_node {
+    enum dg_kind kind;
+    unsigned line;            /* From 1. For a member of an object, the line of its key. */
+    struct dg_str key;        /* For a member of an object. */
+    struct dg_str text;       /* A string's value; any other scalar as JSON writes it. */
+    const struct dg_node *at; /* Elements or members, as written; DG_EACH visits them. */
+    size_t len;
+};
+
+struct dg_nodes DG_VEC(struct dg_node);
+
+bool dg_node_is(const struct dg_node *node, enum dg_kind kind);
+bool dg_node_is_true(const struct dg_node *node);
+
+/* An object's member, or NULL. Time is logarithmic in the number of members. */
+const struct dg_node *dg_node_get(const struct dg_node *object, const char *key);
+const struct dg_node *dg_node_find(const struct dg_node *object, struct dg_str key);
+
+/* A string's value; for anything else, a string whose ptr is NULL. */
+struct dg_str dg_node_string(const struct dg_node *node);
+
+/* Equality of meaning: member order does not count, and 1.0 is 1. Two absent nodes are equal. */
+bool dg_node_equal(const struct dg_node *a, const struct dg_node *b);
+
+/* "a string", "a list" and so on, for messages. */
+const char *dg_kind_name(enum dg_kind kind);
+
+/* Makes an array or object of copies of the children. An array cannot fail; an object fails with
+ * DG_EINVAL if a key repeats. Containers must be made this way, since it indexes the keys. */
+struct dg_node dg_node_array(struct dg_arena *arena, const struct dg_node *elements, size_t len);
+enum dg_status dg_node_object(struct dg_node *out, struct dg_arena *arena,
+                              const struct dg_node *members, size_t len, struct dg_error *err);
+
+/* Appends JSON with no white space. */
+void dg_node_write(struct dg_buf *buf, const struct dg_node *node);
+
+/* Appends a JSON string. Bytes that are not UTF-8 become U+FFFD. */
+void dg_json_quote(struct dg_buf *buf, struct dg_str text);
+
+#endif

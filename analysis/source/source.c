@@ -1,0 +1,78 @@
+#include "analysis/source/source.h"
+
+static int by_path(const void *a, const void *b)
+{
+    const struct dg_file *left = a, *right = b;
+
+    return dg_str_cmp(left->path, right->path);
+}
+
+enum dg_status dg_source_list(struct dg_files *out, struct dg_arena *arena,
+                              const struct dg_source *source, const struct dg_filter *filter,
+                              struct dg_error *err)
+{
+    *out = (struct dg_files){0};
+    DG_TRY(source->ops->list(out, arena, source, filter, err));
+    DG_SORT(out, by_path);
+    return DG_OK;
+}
+
+static bool is_clean(struct dg_str path)
+{
+    struct dg_str segment;
+
+    if (path.len == 0 || dg_str_rfind(path, '\0') != DG_NOWHERE)
+        return false;
+    while (dg_str_split(&segment, &path, '/'))
+        if (segment.len == 0 || dg_str_is(segment, ".") || dg_str_is(segment, ".."))
+            return false;
+    return true;
+}
+
+enum dg_status dg_source_find(struct dg_file *out, struct dg_arena *arena,
+                              const struct dg_source *source, struct dg_str path,
+                              struct dg_error *err)
+{
+    enum dg_status st = DG_ENOTFOUND;
+
+    if (is_clean(path))
+        st = source->ops->find(out, arena, source, dg_str_copy(arena, path), err);
+    if (st == DG_ENOTFOUND)
+        return dg_fail(err, DG_ENOTFOUND, "there is no file %.*s", DG_FMT(path));
+    return st;
+}
+
+enum dg_status dg_source_read(struct dg_str *out, struct dg_arena *arena,
+                              const struct dg_source *source, const struct dg_file *file,
+                              struct dg_error *err)
+{
+    DG_TRY(dg_arena_check(arena, err));
+    return source->ops->read(out, arena, source, file, err);
+}
+
+enum dg_status dg_source_load(struct dg_str *out, struct dg_arena *arena,
+                              const struct dg_source *source, const char *path,
+                              struct dg_error *err)
+{
+    struct dg_file file;
+
+    DG_TRY(dg_source_find(&file, arena, source, dg_cstr(path), err));
+    return dg_source_read(out, arena, source, &file, err);
+}
+
+enum dg_status dg_listing_step(struct dg_listing *listing, unsigned depth, struct dg_error *err)
+{
+    if (++listing->entries > DG_MAX_ENTRIES)
+        return dg_fail(err, DG_ELIMIT, "the tree has more than %d files and folders",
+                       DG_MAX_ENTRIES);
+    if (depth > DG_MAX_PATH_DEPTH)
+        return dg_fail(err, DG_ELIMIT, "folders nest more than %d deep", DG_MAX_PATH_DEPTH);
+    return dg_arena_check(listing->arena, err);
+}
+
+enum dg_status dg_source_check_size(uint64_t size, struct dg_error *err)
+{
+    if (size > DG_MAX_FILE_BYTES)
+        return dg_fail(err, DG_ELIMIT, "the file is larger than %d MiB", DG_MAX_FILE_BYTES >> 20);
+    return DG_OK;
+}

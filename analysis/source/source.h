@@ -1,0 +1,87 @@
+/* source.h: a tree of files to analyse, backed by a git tree or by a directory.
+ *
+ * A source holds regular files only. Symbolic links and submodules are not in it, so no path leads
+ * outside. Paths are relative, use "/", and may hold any byte but NUL.
+ */
+#ifndef DG_SOURCE_H
+#define DG_SOURCE_H
+
+#include "analysis/base/str.h"
+
+enum {
+    DG_MAX_FILE_BYTES = 16 << 20,
+    DG_MAX_ENTRIES = 2000000, /* Files and folders that one listing may visit. */
+    DG_MAX_PATH_DEPTH = 100,
+};
+
+struct dg_file {
+    struct dg_str path; /* Followed by a NUL. */
+    struct dg_str id;   /* Equal ids mean equal bytes, in any source. Empty if it is not known. */
+};
+
+struct dg_files DG_VEC(struct dg_file);
+
+/* Chooses what a listing holds. The path lasts only for the call. */
+struct dg_filter {
+    bool (*enter)(const void *context, struct dg_str folder);
+    bool (*want)(const void *context, struct dg_str file);
+    const void *context;
+};
+
+struct dg_source;
+
+struct dg_source_ops {
+    /* Appends the wanted files, in any order. */
+    enum dg_status (*list)(struct dg_files *out, struct dg_arena *, const struct dg_source *,
+                           const struct dg_filter *, struct dg_error *);
+    /* The path is clean: it has no empty, "." or ".." segment, and a NUL follows it. */
+    enum dg_status (*find)(struct dg_file *out, struct dg_arena *, const struct dg_source *,
+                           struct dg_str path, struct dg_error *);
+    enum dg_status (*read)(struct dg_str *out, struct dg_arena *, const struct dg_source *,
+                           const struct dg_file *, struct dg_error *);
+};
+
+/* A back end embeds this as its first member. */
+struct dg_source {
+    const struct dg_source_ops *ops;
+};
+
+/* Sorted by path. Fails with DG_ELIMIT past DG_MAX_ENTRIES or DG_MAX_PATH_DEPTH. */
+enum dg_status dg_source_list(struct dg_files *out, struct dg_arena *arena,
+                              const struct dg_source *source, const struct dg_filter *filter,
+                              struct dg_error *err);
+
+/* Fails with DG_ENOTFOUND unless a regular file has exactly that path. */
+enum dg_status dg_source_find(struct dg_file *out, struct dg_arena *arena,
+                              const struct dg_source *source, struct dg_str path,
+                              struct dg_error *err);
+
+/* Fails with DG_ELIMIT past DG_MAX_FILE_BYTES. */
+enum dg_status dg_source_read(struct dg_str *out, struct dg_arena *arena,
+                              const struct dg_source *source, const struct dg_file *file,
+                              struct dg_error *err);
+
+/* Finds, then reads. */
+enum dg_status dg_source_load(struct dg_str *out, struct dg_arena *arena,
+                              const struct dg_source *source, const char *path,
+                              struct dg_error *err);
+
+/* The files below a directory, less any ".git". The source lives as long as the arena. */
+enum dg_status dg_source_open_dir(const struct dg_source **out, struct dg_arena *arena,
+                                  const char *root, struct dg_error *err);
+
+/* For back ends: a listing in progress, which applies the filter and the limits. */
+struct dg_listing {
+    struct dg_files *files;
+    struct dg_arena *arena;
+    const struct dg_filter *filter;
+    size_t entries;
+};
+
+/* Counts one entry at the given depth. */
+enum dg_status dg_listing_step(struct dg_listing *listing, unsigned depth, struct dg_error *err);
+
+/* For back ends: the error for a file of this size, if it is too large. */
+enum dg_status dg_source_check_size(uint64_t size, struct dg_error *err);
+
+#endif

@@ -1,0 +1,51 @@
+/* support.h: what every unit test program shares. Each program defines add_tests. */
+#ifndef DG_TEST_SUPPORT_H
+#define DG_TEST_SUPPORT_H
+
+#include "analysis/doc/node.h"
+#include "analysis/source/source.h"
+
+#include <check.h>
+
+/* Fresh for each test. */
+extern struct dg_arena *arena;
+extern struct dg_error err;
+
+void add_tests(TCase *tests);
+
+/* Runs a test once for each row of a table; the row's position is _i. */
+#define ADD_TABLE(tests, test, table) tcase_add_loop_test(tests, test, 0, (int)DG_COUNT(table))
+
+#define ASSERT_OK(call)          ck_assert_msg((call) == DG_OK, "%s: %s", #call, err.message)
+#define ASSERT_STR(got, want)    ck_assert_str_eq(dg_str_copy(arena, got).ptr, want)
+#define ASSERT_HAS(text, part)   assert_has(text, part, true)
+#define ASSERT_LACKS(text, part) assert_has(text, part, false)
+
+void assert_has(struct dg_str text, const char *part, bool wanted);
+
+/* JSON for tables: each ' becomes ", which spares the backslashes. */
+struct dg_str requote(const char *text);
+const struct dg_node *json(const char *text);
+
+/* A node as compact JSON, with ' for ". */
+const char *show(const struct dg_node *node);
+
+/* A source of the files given as path, content, path, content, ..., NULL. The content is requoted.
+ */
+const struct dg_source *source_of(const char *const *files);
+#define SOURCE(...) source_of((const char *const[]){__VA_ARGS__, NULL})
+
+/* An empty directory that is removed when the test ends. */
+const char *scratch_dir(void);
+
+/* Writes DIR/PATH, making its folders. */
+void write_file(const char *dir, const char *path, struct dg_str content);
+
+/* The path of a file in $DRIFTGATE_TEST_DATA. Call it from add_tests: without the file, the whole
+ * program is reported as skipped. */
+const char *test_data(const char *name);
+
+/* A number below bound from a seeded sequence that is the same on every machine. */
+uint32_t random_below(uint64_t *state, uint32_t bound);
+
+#endif
