@@ -1,0 +1,34 @@
+/* policy.h: what a repository asks of its check. This is data; config/policy.h reads it. */
+#ifndef DG_POLICY_H
+#define DG_POLICY_H
+
+#include "analysis/report/rules.h"
+
+#define DG_POLICY_FILE ".driftgate.yml"
+
+enum dg_fail_on { DG_FAIL_ON_BREAKING, DG_FAIL_ON_SUSPICIOUS, DG_FAIL_ON_NEVER };
+
+enum dg_compatibility {
+    DG_COMPAT_UNSET, /* The field rules decide. */
+    DG_COMPAT_BACKWARD,
+    DG_COMPAT_FORWARD,
+    DG_COMPAT_FULL,
+    DG_COMPAT_NONE, /* No payload change fails the check. */
+};
+
+/* Gives every finding of one kind another severity. The last one for a kind wins. */
+struct dg_override {
+    struct dg_str kind;
+    enum dg_severity severity;
+};
+
+/* A zeroed policy is the default. */
+struct dg_policy {
+    enum dg_fail_on fail_on;
+    enum dg_compatibility compatibility;
+    bool never_acknowledge;
+    struct dg_strs include, exclude; /* Patterns for dg_glob_covers. */
+    struct DG_VEC(struct dg_override) overrides;
+};
+
+#endif

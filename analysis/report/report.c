@@ -1,0 +1,138 @@
+#include "analysis/report/report.h"
+
+#include "analysis/base/map.h"
+
+#include <string.h>
+
+struct dg_finding *dg_report_add(struct dg_report *report, struct dg_arena *arena,
+                                 enum dg_rule_id rule)
+{
+    DG_PUSH(arena, &report->findings, (struct dg_finding){.rule = rule});
+    return &report->findings.at[report->findings.len - 1];
+}
+
+void dg_finding_arg(struct dg_finding *finding, struct dg_arena *arena, const char *name,
+                    struct dg_str value)
+{
+    DG_PUSH(arena, &finding->args, (struct dg_arg){dg_cstr(name), value.ptr ? value : DG_S("")});
+}
+
+struct dg_str dg_finding_get(const struct dg_finding *finding, const char *name)
+{
+    DG_EACH (arg, &finding->args)
+        if (dg_str_is(arg->name, name))
+            return arg->value;
+    return (struct dg_str){0};
+}
+
+struct dg_strs dg_finding_consumers(struct dg_arena *arena, const struct dg_finding *finding)
+{
+    struct dg_strs hit = {0};
+
+    DG_EACH (consumer, &finding->usage.reads)
+        DG_PUSH(arena, &hit, *consumer);
+    DG_EACH (consumer, &finding->usage.unspecified)
+        DG_PUSH(arena, &hit, *consumer);
+    dg_strs_sort_unique(&hit);
+    return hit;
+}
+
+/* The line and the commit are left out, so that a finding is the same one after a rebase. */
+static struct dg_digest fingerprint(struct dg_buf *scratch, const struct dg_finding *finding)
+{
+    struct dg_strs consumers = dg_finding_consumers(scratch->arena, finding);
+
+    dg_buf_truncate(scratch, 0);
+    dg_digest_part(scratch, dg_cstr(dg_rules[finding->rule].key));
+    dg_digest_part(scratch, finding->domain);
+    dg_digest_part(scratch, finding->event);
+    DG_EACH (arg, &finding->args) {
+        dg_digest_part(scratch, arg->name);
+        dg_digest_part(scratch, arg->value);
+    }
+    dg_buf_putc(scratch, '|');
+    DG_EACH (consumer, &consumers)
+        dg_digest_part(scratch, *consumer);
+    return dg_digest_of(dg_buf_str(scratch));
+}
+
+static enum dg_severity severity_of(enum dg_rule_id rule, const struct dg_policy *policy)
+{
+    enum dg_severity severity = dg_rules[rule].severity;
+
+    DG_EACH (override, &policy->overrides)
+        if (dg_str_eq(override->kind, dg_rule_kind(rule)))
+            severity = override->severity;
+    return severity;
+}
+
+static void judge(struct dg_finding *finding, const struct dg_policy *policy)
+{
+    unsigned flags = dg_rules[finding->rule].flags;
+    bool excused =
+        finding->major_raised && !policy->never_acknowledge && (flags & (DG_PAYLOAD | DG_PROMISE));
+    bool gated_elsewhere = policy->compatibility != DG_COMPAT_UNSET && (flags & DG_PAYLOAD);
+    enum dg_severity bar = policy->fail_on == DG_FAIL_ON_SUSPICIOUS ? DG_SUSPICIOUS : DG_BREAKING;
+
+    finding->severity = severity_of(finding->rule, policy);
+    finding->acknowledged = excused && finding->severity == DG_BREAKING;
+    finding->blocks = finding->severity >= bar && !excused && !gated_elsewhere &&
+                      policy->fail_on != DG_FAIL_ON_NEVER;
+}
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int by_urgency(const void *left, const void *right)
+{
+    const struct dg_finding *a = left, *b = right;
+    const int keys[] = {
+        COMPARE(b->blocks, a->blocks),
+        COMPARE(b->severity, a->severity),
+        COMPARE(a->acknowledged, b->acknowledged),
+        dg_str_cmp(a->domain, b->domain),
+        dg_str_cmp(a->event, b->event),
+        dg_str_cmp(a->where.file, b->where.file),
+        COMPARE(a->where.line, b->where.line),
+        COMPARE(a->rule, b->rule),
+    };
+
+    for (size_t i = 0; i < DG_COUNT(keys); i++)
+        if (keys[i])
+            return keys[i];
+    return strcmp(a->fingerprint.hex, b->fingerprint.hex);
+}
+
+void dg_report_conclude(struct dg_report *report, struct dg_arena *arena,
+                        const struct dg_policy *policy)
+{
+    struct dg_buf scratch = dg_buf_on(arena);
+    struct dg_map seen = {0};
+    size_t kept = 0;
+
+    DG_EACH (finding, &report->findings) {
+        judge(finding, policy);
+        finding->fingerprint = fingerprint(&scratch, finding);
+    }
+    DG_SORT(&report->findings, by_urgency);
+    DG_EACH (finding, &report->findings)
+        if (finding->severity != DG_OFF &&
+            dg_map_add(&seen, arena, dg_str_copy(arena, dg_cstr(finding->fingerprint.hex))))
+            report->findings.at[kept++] = *finding;
+    report->findings.len = kept;
+}
+
+struct dg_tally dg_report_tally(const struct dg_report *report)
+{
+    struct dg_tally tally = {0};
+
+    DG_EACH (finding, &report->findings) {
+        tally.breaking += finding->severity == DG_BREAKING;
+        tally.suspicious += finding->severity == DG_SUSPICIOUS;
+        tally.info += finding->severity == DG_INFO;
+        tally.additive +=
+            finding->severity == DG_INFO && (dg_rules[finding->rule].flags & DG_ADDITIVE);
+        tally.acknowledged += finding->acknowledged;
+        tally.blocking += finding->blocks;
+    }
+    return tally;
+}

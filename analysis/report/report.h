@@ -1,0 +1,89 @@
+/* report.h: what an analysis found. A finding is data: a rule, named arguments, consumers and a
+ * place. Every string in a report is untrusted; only render/ turns one into text. */
+#ifndef DG_REPORT_H
+#define DG_REPORT_H
+
+#include "analysis/base/digest.h"
+#include "analysis/report/policy.h"
+
+enum { DG_ID_LENGTH = 8 }; /* A finding's id is the start of its fingerprint. */
+
+struct dg_arg {
+    struct dg_str name, value;
+};
+
+struct dg_location {
+    struct dg_str file; /* Empty if there is none. */
+    unsigned line;      /* 0 if it is the whole file. */
+    bool in_base;       /* The place exists only before the change. */
+};
+
+/* Each list is sorted, and no consumer is in two. */
+struct dg_usage {
+    struct dg_strs reads;       /* They declare that they read what changed. */
+    struct dg_strs unspecified; /* They may read anything. */
+    struct dg_strs unaffected;  /* They declare that they read other fields only. */
+};
+
+struct dg_finding {
+    enum dg_rule_id rule;
+    struct dg_str domain, event; /* Empty where there is no event. */
+    struct DG_VEC(struct dg_arg) args;
+    struct dg_usage usage;
+    struct dg_location where;
+    struct dg_str witness; /* A payload that shows the change, as JSON; or empty. */
+    bool major_raised;     /* Both sides declare a version, and the major is now higher. */
+
+    /* Set by dg_report_conclude. */
+    enum dg_severity severity;
+    bool acknowledged, blocks;
+    struct dg_digest fingerprint;
+};
+
+enum dg_answer { DG_UNKNOWN, DG_HOLDS, DG_BROKEN };
+
+struct dg_direction {
+    enum dg_answer answer;
+    struct dg_str witness; /* As JSON, where the answer is DG_BROKEN. */
+};
+
+/* For an event whose schema changed. */
+struct dg_inclusion {
+    struct dg_str event; /* DOMAIN/ID */
+    struct dg_direction backward, forward;
+};
+
+/* A zeroed report is empty, and passes. */
+struct dg_report {
+    struct DG_VEC(struct dg_finding) findings;
+    struct DG_VEC(struct dg_inclusion) inclusions;
+    bool incomplete; /* Something could not be read or decided; a finding says what. */
+};
+
+struct dg_tally {
+    size_t breaking, suspicious, info; /* Every finding is in one of these. */
+    size_t additive, acknowledged, blocking;
+};
+
+/* Adds a finding, which may move when the next is added. */
+struct dg_finding *dg_report_add(struct dg_report *report, struct dg_arena *arena,
+                                 enum dg_rule_id rule);
+
+/* Appends an argument; a name may repeat, to make a list. Both strings are borrowed. */
+void dg_finding_arg(struct dg_finding *finding, struct dg_arena *arena, const char *name,
+                    struct dg_str value);
+
+/* The first argument of that name; its ptr is NULL if there is none. */
+struct dg_str dg_finding_get(const struct dg_finding *finding, const char *name);
+
+/* Who is hit: those who read what changed and those who may, sorted. */
+struct dg_strs dg_finding_consumers(struct dg_arena *arena, const struct dg_finding *finding);
+
+/* Applies the policy, drops repeats and what is switched off, and puts what blocks first.
+ * Call it once, after the last finding is added and before the report is read. */
+void dg_report_conclude(struct dg_report *report, struct dg_arena *arena,
+                        const struct dg_policy *policy);
+
+struct dg_tally dg_report_tally(const struct dg_report *report);
+
+#endif

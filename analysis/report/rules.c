@@ -1,0 +1,16 @@
+#include "analysis/report/rules.h"
+
+const char *const dg_severity_names[] = {"off", "info", "suspicious", "breaking", NULL};
+
+const struct dg_rule dg_rules[DG_RULE_COUNT] = {
+#define DG_RULE(id, ...) [DG_RULE_##id] = {__VA_ARGS__},
+#include "analysis/report/rules/all.def"
+#undef DG_RULE
+};
+
+struct dg_str dg_rule_kind(enum dg_rule_id rule)
+{
+    struct dg_str key = dg_cstr(dg_rules[rule].key);
+
+    return dg_str_slice(key, 0, dg_str_find(key, DG_S(".")));
+}

@@ -1,0 +1,18 @@
+/* diff.h: how the meaning of a schema changed, field by field. Spelling makes no difference. */
+#ifndef DG_SCHEMA_DIFF_H
+#define DG_SCHEMA_DIFF_H
+
+#include "analysis/schema/schema.h"
+
+/* Adds a finding for each change, with its rule, place and witness. Its "field" argument is the
+ * field path that consumers are matched against, and is absent if the change is to the root.
+ * The caller adds the event, its consumers and the "next_version" argument.
+ *
+ * The removal of a field that before marks deprecated has the argument "deprecated" too.
+ * examples are payloads to build witnesses from, and may be NULL.
+ * Fails with DG_ELIMIT if the work budget runs out. */
+enum dg_status dg_schema_diff(struct dg_report *out, struct dg_arena *arena,
+                              const struct dg_schema *before, const struct dg_schema *after,
+                              const struct dg_nodes *examples, struct dg_error *err);
+
+#endif
