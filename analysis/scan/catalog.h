@@ -1,0 +1,169 @@
+/* catalog.h: the events that one tree declares, who consumes them, and what could not be read.
+ *
+ * This is data; scan.h fills it. Every string in it is untrusted, and all of it lives in the arena
+ * of the scan.
+ */
+#ifndef DG_CATALOG_H
+#define DG_CATALOG_H
+
+#include "analysis/base/map.h"
+#include "analysis/schema/schema.h"
+
+#define DG_CONSUMES_FILE    "autocatalog.consumes.json"
+#define DG_CONVENTIONS_FILE "contracts/autocatalog.conventions.json"
+#define DG_SHARED_SIDECAR   "autocatalog.meta.json"
+#define DG_MANIFEST         "autocatalog.json"
+#define DG_ARTIFACT_INDEX   "autocatalog.artifact.json"
+
+#define DG_MANIFEST_SPEC   "autocatalog/v2"
+#define DG_DEFAULT_VERSION "0.1.0"
+
+/* How one part of an event's identity is known. A later origin is a surer one. */
+enum dg_origin {
+    DG_ASSUMED,  /* Nothing says it, so a default stands in. */
+    DG_GUESSED,  /* From the file's path. */
+    DG_NAMED,    /* From the name that the schema gives itself. */
+    DG_DECLARED, /* By metadata. */
+};
+
+enum dg_standing {
+    DG_CURRENT,
+    DG_SUPERSEDED, /* Its bundle holds a newer version. */
+    DG_ARCHIVED,   /* It is under an event folder's "versioned". */
+    DG_OUTRANKED,  /* Another file is the better source for the same event. */
+    DG_FRAGMENT,   /* It has no metadata, and is part of another schema. */
+};
+
+/* A top-level key of the metadata, wherever it was found. */
+struct dg_setting {
+    const struct dg_node *node; /* NULL if no file gives it. */
+    struct dg_str file;
+};
+
+struct dg_consumer {
+    struct dg_str service;
+    struct dg_strs fields;
+    bool declares_fields; /* If not, it may read anything. */
+};
+
+/* Each is empty where nothing is promised. */
+struct dg_promise {
+    struct dg_str guarantee, ordering_key, idempotency_key, correlation_key, max_lateness;
+    int64_t max_lateness_ms;
+};
+
+/* One place where an event is published. An absent string has no ptr. */
+struct dg_transport {
+    struct dg_str address, routing_key, identity, source, detail_type;
+    struct dg_strs protocols, headers;
+    struct dg_location where;
+};
+
+enum dg_envelope { DG_NO_ENVELOPE, DG_CLOUDEVENTS_STRUCTURED, DG_CLOUDEVENTS_BINARY };
+
+enum dg_example_case { DG_ORDINARY, DG_EMPTY, DG_PARTIAL, DG_DUPLICATE, DG_LATE, DG_INVALID };
+
+/* The folders under "examples" that hold each case, then NULL. */
+extern const char *const dg_example_cases[];
+
+struct dg_example {
+    struct dg_str name;
+    enum dg_example_case shows;
+    const struct dg_node *message; /* As it is sent, envelope included. */
+    struct dg_str file;
+};
+
+struct dg_event {
+    struct dg_str domain, id, version;
+    struct dg_str key; /* DOMAIN/ID */
+    enum dg_origin domain_origin, id_origin, version_origin;
+    bool needs_review;    /* Its id or its version is not declared. */
+    bool version_in_path; /* As it is when versions live side by side. */
+    bool is_newest;       /* It is current, and no event with its key has a higher version. */
+
+    struct dg_str file;    /* Holds the schema. */
+    struct dg_str sidecar; /* The sidecar, manifest or conventions file; empty if there is none. */
+    struct dg_str home;    /* Tells it from the tree's other events: as a rule, the file. */
+    enum dg_standing standing;
+    struct dg_str outranked_by; /* The home of the better source. */
+    bool has_folder;            /* Its sidecar is a manifest. */
+    bool generated;             /* Its folder is part of an artifact. */
+    bool doubtful;              /* Only its shape says that it is a contract. */
+
+    const struct dg_node *schema;
+    struct dg_schema_links links;
+    struct dg_tree *tree; /* Where its references lead. */
+
+    const struct dg_node *block, *overlay; /* The metadata in the file, and in the sidecar. */
+    size_t flaws;                          /* How much of it could not be read. */
+    struct dg_str name, summary, owner, classification;
+    struct dg_strs producers;
+    struct DG_VEC(struct dg_consumer) consumers; /* Those that the metadata names. */
+    bool deprecated;
+    struct dg_str replaced_by, replaced_by_version;
+    struct dg_promise promise;
+    enum dg_envelope envelope;
+    struct DG_VEC(struct dg_transport) transports;
+    struct DG_VEC(struct dg_example) examples;
+};
+
+struct dg_events DG_VEC(struct dg_event);
+
+/* An entry of the consumes file. An absent string is empty, and an absent number is 0. */
+struct dg_consumption {
+    struct dg_consumer consumer;
+    struct dg_str event; /* DOMAIN/ID */
+    struct dg_str queue, group, identity, dead_letter_queue;
+    int64_t recovery_ms, processing_window_ms, max_attempts;
+    unsigned line;
+};
+
+struct dg_consumptions DG_VEC(struct dg_consumption);
+
+enum dg_fault_kind {
+    DG_FAULT_SYNTAX,    /* Nothing in the file could be read. */
+    DG_FAULT_METADATA,  /* A value has the wrong shape; the others were read. */
+    DG_FAULT_SCHEMA,    /* A keyword has a value that no draft allows. */
+    DG_FAULT_DUPLICATE, /* Another file declares the same domain, id and version. */
+};
+
+struct dg_fault {
+    enum dg_fault_kind kind;
+    struct dg_str file;
+    unsigned line; /* 0 if it is the whole file. */
+    struct dg_str message;
+    struct dg_str contract; /* The schema file that it bears on, if that is another file. */
+    bool doubtful;          /* The file may never have been meant as a contract. */
+};
+
+struct dg_faults DG_VEC(struct dg_fault);
+
+struct dg_catalog {
+    struct dg_events events; /* The current ones, sorted by domain, id and version. */
+    struct dg_events others; /* The rest, in the same order. */
+    struct dg_map consumes;  /* DOMAIN/ID to struct dg_consumptions. */
+    struct dg_faults errors;
+    struct dg_tree *tree;
+};
+
+/* The sidecar's value for the key, or else the block's. A null value counts as absent. */
+struct dg_setting dg_event_setting(const struct dg_event *event, const char *key);
+
+/* Where the key is set, or else where the schema starts. key may be NULL. */
+struct dg_location dg_event_where(const struct dg_event *event, const char *key);
+
+/* The same for a key of its delivery promise. */
+struct dg_location dg_event_where_promised(const struct dg_event *event, const char *key);
+
+/* A sidecar that serves a whole folder does not count. */
+bool dg_event_has_metadata(const struct dg_event *event);
+
+/* What the schema describes: the message, less any envelope. NULL if the envelope is empty. */
+const struct dg_node *dg_example_payload(const struct dg_example *example,
+                                         const struct dg_event *event);
+
+/* Never NULL. */
+const struct dg_consumptions *dg_catalog_consumptions(const struct dg_catalog *catalog,
+                                                      struct dg_str key);
+
+#endif

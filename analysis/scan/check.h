@@ -1,0 +1,52 @@
+/* check.h: whether contracts agree with themselves: examples, keys, consumers and successors.
+ *
+ * A check gives problems. One whose rule is breaking is an error, and any other a warning.
+ */
+#ifndef DG_CHECK_H
+#define DG_CHECK_H
+
+#include "analysis/scan/catalog.h"
+
+#define DG_MANIFEST_POLICY_FILE "contracts/event-manifest.json"
+
+struct dg_problem {
+    enum dg_rule_id rule;
+    const struct dg_event *event;
+    struct dg_location where;
+    struct dg_str name;            /* Of the example, key, field or other thing at fault. */
+    struct dg_str detail;          /* The cause, or whose the thing is. */
+    const struct dg_node *example; /* If it is about one. */
+};
+
+struct dg_problems DG_VEC(struct dg_problem);
+
+/* The checks of one event, whose schema is given. A limit that is reached is a problem; it fails
+ * only if the tree does. The problems live in scratch. */
+enum dg_status dg_check_event(struct dg_problems *out, struct dg_arena *scratch,
+                              const struct dg_catalog *catalog, const struct dg_event *event,
+                              const struct dg_schema *schema, struct dg_error *err);
+
+/* Names each reference of the schema that leads nowhere. */
+void dg_check_references(struct dg_problems *out, struct dg_arena *scratch,
+                         const struct dg_event *event, const struct dg_schema *schema);
+
+/* The checks between events, which need no schema. */
+void dg_check_catalog(struct dg_problems *out, struct dg_arena *arena,
+                      const struct dg_catalog *catalog);
+
+/* Adds a finding that borrows nothing from the problem. */
+void dg_report_problem(struct dg_report *report, struct dg_arena *arena,
+                       const struct dg_problem *problem);
+
+/* The rule for a fault that is certain and has no excuse. */
+enum dg_rule_id dg_fault_rule(const struct dg_fault *fault);
+
+struct dg_finding *dg_report_fault(struct dg_report *report, struct dg_arena *arena,
+                                   enum dg_rule_id rule, const struct dg_fault *fault);
+
+/* Adds a finding for each error of a catalog from dg_scan, and for each problem of every check.
+ * The caller concludes the report. */
+enum dg_status dg_validate(struct dg_report *out, struct dg_arena *arena,
+                           const struct dg_catalog *catalog, struct dg_error *err);
+
+#endif

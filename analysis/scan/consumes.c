@@ -1,0 +1,113 @@
+/* The consumes file, in which a repository says what its services read and need. */
+#include "analysis/scan/scanner.h"
+
+#include "analysis/doc/expect.h"
+#include "analysis/doc/number.h"
+#include "analysis/scan/duration.h"
+
+static enum dg_status expect_name(struct dg_str *out, const struct dg_node *object, const char *key,
+                                  struct dg_error *err)
+{
+    const struct dg_node *node = dg_node_get(object, key);
+
+    DG_TRY(dg_expect_present(object, key, err));
+    DG_TRY(dg_expect_string(out, node, err));
+    if (dg_str_trim(*out).len == 0)
+        return dg_fail_at(err, DG_EINVAL, node->line, "\"%s\" is empty", key);
+    return DG_OK;
+}
+
+static enum dg_status expect_event(struct dg_str *out, const struct dg_node *entry,
+                                   struct dg_error *err)
+{
+    DG_TRY(expect_name(out, entry, "event", err));
+    if (!dg_str_has(*out, "/") || dg_str_starts(*out, "/") || dg_str_ends(*out, "/"))
+        return dg_fail_at(err, DG_EINVAL, dg_node_get(entry, "event")->line,
+                          "\"event\" must be DOMAIN/ID, not \"%.*s\"", DG_FMT(*out));
+    return DG_OK;
+}
+
+static enum dg_status read_dead_letter(struct dg_consumption *out, const struct dg_node *node,
+                                       struct dg_error *err)
+{
+    static const char *const keys[] = {"queue", "maxAttempts", NULL};
+    const struct dg_node *attempts = dg_node_get(node, "maxAttempts");
+
+    if (!node)
+        return DG_OK;
+    DG_TRY(dg_expect_keys(node, keys, err));
+    DG_TRY(expect_name(&out->dead_letter_queue, node, "queue", err));
+    DG_TRY(dg_expect_kind(attempts, DG_NUMBER, err));
+    if (attempts && (!dg_number_to_int(&out->max_attempts, dg_number_of(attempts->text)) ||
+                     out->max_attempts < 1))
+        return dg_fail_at(err, DG_EINVAL, attempts->line,
+                          "\"maxAttempts\" must be a whole number from 1, not %.*s",
+                          DG_FMT(attempts->text));
+    return DG_OK;
+}
+
+static enum dg_status read_needs(struct dg_consumption *out, struct dg_arena *arena,
+                                 const struct dg_node *entry, struct dg_error *err)
+{
+    static const char *const keys[] = {"service",    "event",    "fields",           "queue",
+                                       "group",      "identity", "processingWindow", "recovery",
+                                       "deadLetter", NULL};
+    const struct dg_node *fields = dg_node_get(entry, "fields");
+
+    DG_TRY(dg_expect_strings(&out->consumer.fields, arena, fields, err));
+    out->consumer.declares_fields = fields != NULL;
+    DG_TRY(dg_expect_keys(entry, keys, err));
+    DG_TRY(dg_expect_string(&out->queue, dg_node_get(entry, "queue"), err));
+    DG_TRY(dg_expect_string(&out->group, dg_node_get(entry, "group"), err));
+    DG_TRY(dg_expect_string(&out->identity, dg_node_get(entry, "identity"), err));
+    DG_TRY(dg_expect_duration(&out->recovery_ms, dg_node_get(entry, "recovery"), err));
+    DG_TRY(dg_expect_duration(&out->processing_window_ms, dg_node_get(entry, "processingWindow"),
+                              err));
+    return read_dead_letter(out, dg_node_get(entry, "deadLetter"), err);
+}
+
+/* A consumer counts as soon as it is named, whatever else is wrong with its entry. */
+static enum dg_status read_entry(struct dg_scanner *scanner, const struct dg_node *entry,
+                                 struct dg_error *err)
+{
+    struct dg_consumption consumption = {.line = entry->line};
+
+    DG_TRY(expect_name(&consumption.consumer.service, entry, "service", err));
+    DG_TRY(expect_event(&consumption.event, entry, err));
+
+    enum dg_status st = read_needs(&consumption, scanner->arena, entry, err);
+    struct dg_entry *slot =
+        dg_map_entry(&scanner->catalog->consumes, scanner->arena, consumption.event);
+    if (!slot->value)
+        slot->value = DG_NEW(scanner->arena, struct dg_consumptions);
+    DG_PUSH(scanner->arena, (struct dg_consumptions *)slot->value, consumption);
+    return st;
+}
+
+enum dg_status dg_scan_consumes(struct dg_scanner *scanner, struct dg_error *err)
+{
+    static const char *const keys[] = {"consumes", "receives", "sends", "calls", "$schema", NULL};
+    struct dg_fault fault = {.file = DG_S(DG_CONSUMES_FILE)};
+    const struct dg_node *root = NULL;
+    struct dg_error why;
+
+    if (dg_tree_lists(scanner->tree, fault.file))
+        DG_TRY(dg_scanner_load_object(&root, scanner, fault, err));
+
+    const struct dg_node *entries = dg_node_get(root, "consumes");
+    if (dg_expect_kind(entries, DG_ARRAY, &why) != DG_OK) {
+        dg_scanner_fault(scanner, fault, &why);
+        return DG_OK;
+    }
+    fault.kind = DG_FAULT_METADATA;
+    if (dg_expect_keys(root, keys, &why) != DG_OK)
+        dg_scanner_fault(scanner, fault, &why);
+    if (!entries)
+        return DG_OK;
+    DG_EACH (entry, entries) {
+        DG_TRY(dg_arena_check(scanner->arena, err));
+        if (read_entry(scanner, entry, &why) != DG_OK)
+            dg_scanner_fault(scanner, fault, &why);
+    }
+    return DG_OK;
+}

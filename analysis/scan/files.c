@@ -1,0 +1,101 @@
+/* Contracts that are a file of their own, with or without a sidecar. */
+#include "analysis/scan/scanner.h"
+
+#include "analysis/scan/path.h"
+
+/* These may be schemas, but not of events. */
+static bool is_tool_file(struct dg_str path)
+{
+    static const char *const names[] = {"values.schema.json", "event-manifest.json",
+                                        "docs-frontmatter.json", NULL};
+
+    return dg_name_among(dg_path_name(path), names);
+}
+
+/* The path of the schema that a sidecar serves, less its extension; empty for any other file. */
+static struct dg_str served_by(struct dg_str path)
+{
+    struct dg_str bare = dg_path_bare(path);
+
+    return dg_str_chop(&bare, ".autocatalog") ? bare : (struct dg_str){0};
+}
+
+static bool cannot_be_a_schema(struct dg_str path)
+{
+    static const char *const names[] = {"package.json", "package-lock.json", "pnpm-lock.yaml",
+                                        "composer.json", NULL};
+    struct dg_str name = dg_path_name(path);
+
+    return dg_name_among(name, names) || dg_str_starts(name, "autocatalog.") || served_by(path).len;
+}
+
+static struct dg_str shared_sidecar(const struct dg_scanner *scanner, struct dg_str path)
+{
+    struct dg_str sidecar =
+        dg_path_within(scanner->arena, dg_path_folder(path), DG_S(DG_SHARED_SIDECAR));
+
+    return dg_tree_lists(scanner->tree, sidecar) ? sidecar : (struct dg_str){0};
+}
+
+static enum dg_status add_contracts(struct dg_scanner *scanner, struct dg_event event,
+                                    const struct dg_contracts *contracts, struct dg_error *err)
+{
+    if (!event.sidecar.len)
+        event.sidecar = shared_sidecar(scanner, event.file);
+    if (event.sidecar.len) {
+        struct dg_fault fault = {.file = event.sidecar, .contract = event.file};
+
+        DG_TRY(dg_scanner_load_object(&event.overlay, scanner, fault, err));
+        event.flaws += !event.overlay;
+    }
+    DG_EACH (contract, contracts) {
+        DG_TRY(dg_arena_check(scanner->arena, err));
+        dg_scanner_add(scanner, event, contract);
+    }
+    return DG_OK;
+}
+
+static enum dg_status scan_file(struct dg_scanner *scanner, const struct dg_file *file,
+                                const struct dg_file *sidecar, struct dg_error *err)
+{
+    bool wanted = dg_path_selected(scanner->policy, file->path) && !is_tool_file(file->path) &&
+                  !dg_map_get(&scanner->taken, file->path) &&
+                  !dg_scanner_is_generated(scanner, file->path);
+    struct dg_event event = {.file = file->path};
+    struct dg_contracts contracts = {0};
+    const struct dg_document *doc;
+
+    DG_TRY(dg_tree_survey(&doc, scanner->tree, file, wanted, err));
+    if (!wanted)
+        return DG_OK;
+    if (doc->is_http_api)
+        DG_PUSH(scanner->arena, &scanner->http_apis, file->path);
+    if (doc->format)
+        doc->format->contracts(&contracts, scanner->arena, doc->root);
+
+    if (sidecar)
+        event.sidecar = sidecar->path;
+    event.doubtful = doc->claim != DG_SAYS_SO && !sidecar;
+    if (!contracts.len && (sidecar || (doc->claim && doc->cause.len))) {
+        struct dg_fault fault = {.file = file->path, .doubtful = event.doubtful};
+        const struct dg_node *root;
+
+        DG_TRY(dg_scanner_load_object(&root, scanner, fault, err));
+        if (root)
+            DG_PUSH(scanner->arena, &contracts, dg_json_schema_contract(root));
+    }
+    return contracts.len ? add_contracts(scanner, event, &contracts, err) : DG_OK;
+}
+
+enum dg_status dg_scan_files(struct dg_scanner *scanner, struct dg_error *err)
+{
+    struct dg_map sidecars = {0};
+
+    DG_EACH (file, &scanner->tree->files)
+        if (served_by(file->path).len)
+            dg_map_entry(&sidecars, scanner->arena, served_by(file->path))->value = file;
+    DG_EACH (file, &scanner->tree->files)
+        if (!cannot_be_a_schema(file->path))
+            DG_TRY(scan_file(scanner, file, dg_map_get(&sidecars, dg_path_bare(file->path)), err));
+    return DG_OK;
+}

@@ -1,0 +1,205 @@
+/* Event folders: a manifest, with a schema and examples beside it. */
+#include "analysis/scan/scanner.h"
+
+#include "analysis/doc/expect.h"
+#include "analysis/scan/path.h"
+
+struct folder {
+    struct dg_scanner *scanner;
+    struct dg_str path, manifest_path;
+    const struct dg_node *manifest;
+    bool expected; /* It is where event folders are kept. */
+};
+
+static enum dg_status expect_path(struct dg_str *out, const struct folder *folder,
+                                  const struct dg_node *node, struct dg_error *err)
+{
+    if (!node)
+        return DG_OK;
+    DG_TRY(dg_expect_kind(node, DG_STRING, err));
+
+    struct dg_str path = dg_path_within(folder->scanner->arena, folder->path, node->text);
+    if (!path.len)
+        return dg_fail_at(err, DG_EINVAL, node->line, "the path \"%.*s\" leaves the event's folder",
+                          DG_FMT(node->text));
+    *out = path;
+    return DG_OK;
+}
+
+static enum dg_status check_manifest(const struct dg_node *manifest, struct dg_error *err)
+{
+    static const char *const required[] = {"id", "version", "name", "summary"};
+    static const char *const specs[] = {DG_MANIFEST_SPEC, NULL};
+    int spec;
+
+    for (size_t i = 0; i < DG_COUNT(required); i++)
+        DG_TRY(dg_expect_present(manifest, required[i], err));
+    return dg_expect_choice(&spec, dg_node_get(manifest, "spec"), specs, err);
+}
+
+static void note_flaw(const struct folder *folder, const struct dg_event *event,
+                      enum dg_fault_kind kind, const struct dg_error *why)
+{
+    struct dg_fault fault = {.kind = kind, .file = folder->manifest_path, .contract = event->file};
+
+    dg_scanner_fault(folder->scanner, fault, why);
+}
+
+static enum dg_example_case case_of(struct dg_str relative)
+{
+    struct dg_str first;
+
+    if (!dg_str_eat(&relative, "examples/") || !dg_str_split(&first, &relative, '/'))
+        return DG_ORDINARY;
+    for (int i = 0; dg_example_cases[i]; i++)
+        if (dg_str_is(first, dg_example_cases[i]))
+            return (enum dg_example_case)i;
+    return DG_ORDINARY;
+}
+
+static enum dg_status add_example(struct dg_event *event, const struct folder *folder,
+                                  struct dg_str path, struct dg_error *err)
+{
+    struct dg_example example = {
+        .name = dg_path_bare(dg_path_name(path)),
+        .shows = case_of(dg_str_slice(path, folder->path.len + (folder->path.len > 0), path.len)),
+        .file = path,
+    };
+    struct dg_fault fault = {.file = path, .contract = event->file};
+
+    DG_TRY(dg_scanner_load(&example.message, folder->scanner, fault, err));
+    if (example.message)
+        DG_PUSH(folder->scanner->arena, &event->examples, example);
+    return DG_OK;
+}
+
+static enum dg_status add_examples(struct dg_event *event, const struct folder *folder,
+                                   struct dg_error *err)
+{
+    struct dg_arena *arena = folder->scanner->arena;
+    const struct dg_node *named = dg_node_get(folder->manifest, "examples");
+    struct dg_error why;
+
+    if (dg_expect_kind(named, DG_ARRAY, &why) != DG_OK) {
+        note_flaw(folder, event, DG_FAULT_METADATA, &why);
+    } else if (named && named->len) {
+        DG_EACH (node, named) {
+            struct dg_str path = {0};
+
+            if (expect_path(&path, folder, node, &why) == DG_OK)
+                DG_TRY(add_example(event, folder, path, err));
+            else
+                note_flaw(folder, event, DG_FAULT_METADATA, &why);
+        }
+        return DG_OK;
+    }
+
+    struct dg_str under = dg_path_within(arena, folder->path, DG_S("examples"));
+    struct dg_files files =
+        dg_tree_starting(folder->scanner->tree, dg_str_format(arena, "%.*s/", DG_FMT(under)));
+    DG_EACH (file, &files)
+        if (dg_path_syntax(file->path) == DG_JSON &&
+            !dg_str_is(dg_path_name(file->path), "examples.config.json"))
+            DG_TRY(add_example(event, folder, file->path, err));
+    return DG_OK;
+}
+
+/* The first folder under "events", or else the one above the event's own. */
+static struct dg_str default_domain(struct dg_str folder)
+{
+    struct dg_str below = dg_path_after(folder, "events"), first;
+
+    if (dg_str_split(&first, &below, '/'))
+        return first;
+    return dg_path_name(dg_path_folder(folder));
+}
+
+static enum dg_status add_event(const struct folder *folder, struct dg_str schema_path,
+                                struct dg_error *err)
+{
+    struct dg_scanner *scanner = folder->scanner;
+    struct dg_str parent = dg_path_folder(folder->path);
+    bool archived = dg_str_is(dg_path_name(parent), "versioned");
+    struct dg_event event = {
+        .domain = default_domain(archived ? dg_path_folder(parent) : folder->path),
+        .domain_origin = DG_GUESSED,
+        .file = schema_path,
+        .sidecar = folder->manifest_path,
+        .overlay = folder->manifest,
+        .standing = archived ? DG_ARCHIVED : DG_CURRENT,
+        .has_folder = true,
+        .generated = dg_scanner_is_generated(scanner, folder->manifest_path),
+    };
+    const struct dg_node *schema;
+    struct dg_error why;
+
+    if (check_manifest(folder->manifest, &why) != DG_OK)
+        note_flaw(folder, &event, DG_FAULT_METADATA, &why);
+    DG_TRY(dg_scanner_load_object(&schema, scanner, (struct dg_fault){.file = schema_path}, err));
+    if (!schema)
+        return DG_OK;
+    if (event.generated)
+        event.home = dg_node_string(dg_node_get(dg_node_get(folder->manifest, "source"), "file"));
+    DG_TRY(add_examples(&event, folder, err));
+
+    struct dg_contract contract = dg_json_schema_contract(schema);
+    dg_scanner_add(scanner, event, &contract);
+    return DG_OK;
+}
+
+static bool describes_an_event(const struct folder *folder)
+{
+    const struct dg_node *kind = dg_node_get(folder->manifest, "kind");
+
+    if (kind)
+        return dg_str_is(dg_node_string(kind), "event");
+    return !dg_path_after(folder->manifest_path, "commands").ptr;
+}
+
+static enum dg_status scan_folder(struct folder *folder, struct dg_error *err)
+{
+    struct dg_scanner *scanner = folder->scanner;
+    struct dg_fault fault = {.file = folder->manifest_path, .doubtful = !folder->expected};
+    struct dg_str schema = dg_path_within(scanner->arena, folder->path, DG_S("schema.json"));
+    struct dg_str outcome = {0};
+    struct dg_error why;
+
+    DG_TRY(dg_scanner_load_object(&folder->manifest, scanner, fault, err));
+
+    const struct dg_node *manifest = folder->manifest;
+    bool is_event = manifest && describes_an_event(folder);
+    if (is_event && !folder->expected && !dg_node_get(manifest, "id"))
+        return DG_OK; /* Some other file of the same name. */
+
+    enum dg_status named = expect_path(&schema, folder, dg_node_get(manifest, "schema"), &why);
+    dg_map_add(&scanner->taken, scanner->arena, schema);
+    if (is_event && named == DG_OK)
+        return add_event(folder, schema, err);
+    if (is_event)
+        dg_scanner_fault(scanner, fault, &why);
+    else if (expect_path(&outcome, folder, dg_node_get(dg_node_get(manifest, "outcome"), "schema"),
+                         &why) == DG_OK)
+        dg_map_add(&scanner->taken, scanner->arena, outcome);
+    return DG_OK;
+}
+
+enum dg_status dg_scan_folders(struct dg_scanner *scanner, struct dg_error *err)
+{
+    bool is_artifact = dg_map_get(&scanner->artifacts, DG_S(""));
+
+    DG_EACH (file, &scanner->tree->files) {
+        if (!dg_str_is(dg_path_name(file->path), DG_MANIFEST) ||
+            !(is_artifact || dg_path_selected(scanner->policy, file->path)))
+            continue;
+
+        struct folder folder = {
+            .scanner = scanner,
+            .path = dg_path_folder(file->path),
+            .manifest_path = file->path,
+            .expected = dg_path_after(file->path, "events").ptr ||
+                        dg_scanner_is_generated(scanner, file->path),
+        };
+        DG_TRY(scan_folder(&folder, err));
+    }
+    return DG_OK;
+}

@@ -1,0 +1,200 @@
+/* The domain, id and version of an event whose metadata does not give them. */
+#include "analysis/scan/scanner.h"
+
+#include "analysis/scan/path.h"
+#include "analysis/scan/version.h"
+
+/* What a path or a URI says. */
+struct guess {
+    struct dg_str name, version;
+    struct dg_str above; /* The folders above the one segment that gave the name. */
+};
+
+static bool is_upper(char byte)
+{
+    return byte >= 'A' && byte <= 'Z';
+}
+
+static bool is_lower_or_digit(char byte)
+{
+    return (byte >= 'a' && byte <= 'z') || (byte >= '0' && byte <= '9');
+}
+
+/* The numbers of "v2" or "1.0.0"; empty for other text. "2" counts only if plain is set. */
+static struct dg_str as_version(struct dg_str text, bool plain)
+{
+    bool marked = dg_str_eat(&text, "v") || dg_str_eat(&text, "V") || dg_str_has(text, ".");
+
+    return (marked || plain) && dg_version_is_numbers(text) ? text : (struct dg_str){0};
+}
+
+/* Takes the version off "orders.v1", "orders-1.0.0", "main.4" or "OrderPlacedV2". */
+static struct dg_str chop_version(struct dg_str *name)
+{
+    for (size_t i = 1; i < name->len; i++) {
+        char before = name->ptr[i - 1];
+        bool separated = before == '.' || before == '-' || before == '_' || before == '@';
+        bool capital = name->ptr[i] == 'V' && is_lower_or_digit(before);
+        struct dg_str version = {0};
+
+        if ((separated && i > 1) || capital)
+            version = as_version(dg_str_slice(*name, i, name->len), before == '.');
+        if (version.len) {
+            *name = dg_str_slice(*name, 0, separated ? i - 1 : i);
+            return version;
+        }
+    }
+    return (struct dg_str){0};
+}
+
+static bool names_nothing(struct dg_str stem)
+{
+    static const char *const stems[] = {"",      "schema",    "current", "latest",
+                                        "index", "versioned", NULL};
+
+    return dg_name_among(stem, stems);
+}
+
+/* Walks up from the last segment until one is a name. */
+static struct guess guess_from(struct dg_str path)
+{
+    struct guess guess = {.name = dg_path_stem(path), .above = dg_path_folder(path)};
+
+    for (;;) {
+        struct dg_str version = as_version(guess.name, true);
+
+        if (version.len)
+            guess.name.len = 0;
+        else
+            version = chop_version(&guess.name);
+        if (!guess.version.len)
+            guess.version = version;
+        if (!names_nothing(guess.name))
+            return guess;
+        if (!guess.above.len)
+            return (struct guess){.version = guess.version};
+        guess.name = dg_path_name(guess.above);
+        guess.above = dg_path_folder(guess.above);
+    }
+}
+
+static struct dg_str replace_byte(struct dg_arena *arena, struct dg_str text, char from, char to)
+{
+    struct dg_buf buf = dg_buf_on(arena);
+
+    for (size_t i = 0; i < text.len; i++)
+        dg_buf_putc(&buf, (char)(text.ptr[i] == from ? to : text.ptr[i]));
+    return dg_buf_str(&buf);
+}
+
+/* A URL names the event in its last segments; a path such as "/page/create/1.0.0" in them all. */
+static struct guess guess_from_uri(struct dg_arena *arena, struct dg_str uri)
+{
+    size_t scheme = dg_str_find(uri, DG_S("://"));
+
+    dg_str_eat(&uri, "#");
+    uri = dg_str_slice(uri, 0, dg_str_find(uri, DG_S("#")));
+    uri = dg_str_slice(uri, 0, dg_str_find(uri, DG_S("?")));
+    if (scheme != DG_NOWHERE) {
+        struct dg_str rest = dg_str_slice(uri, scheme + 3, uri.len), host;
+
+        dg_str_split(&host, &rest, '/');
+        return guess_from(rest);
+    }
+    if (dg_str_eat(&uri, "urn:"))
+        uri = replace_byte(arena, uri, ':', '/');
+    while (dg_str_eat(&uri, "/") || dg_str_eat(&uri, "./"))
+        continue;
+
+    struct guess guess = guess_from(uri);
+    if (guess.above.len && dg_path_syntax(uri) == DG_OTHER_SYNTAX) {
+        uri = dg_str_format(arena, "%.*s/%.*s", DG_FMT(guess.above), DG_FMT(guess.name));
+        guess.name = replace_byte(arena, uri, '/', '.');
+    }
+    return guess;
+}
+
+/* "LoanRenewed", "loan-renewed" and "loan_renewed" are all "loan.renewed". */
+static struct dg_str dotted(struct dg_arena *arena, struct dg_str name)
+{
+    bool has_dots = dg_str_has(name, ".");
+    bool camel = !has_dots && !dg_str_has(name, "-") && !dg_str_has(name, "_");
+    struct dg_buf id = dg_buf_on(arena);
+
+    if (camel && !dg_str_is(name, "Schema"))
+        dg_str_chop(&name, "Schema");
+    for (size_t i = 0; i < name.len; i++) {
+        char byte = name.ptr[i];
+        bool is_gap = !has_dots && (byte == '-' || byte == '_');
+        bool starts_word = camel && i > 0 && is_upper(byte) && is_lower_or_digit(name.ptr[i - 1]);
+
+        if ((is_gap || starts_word) && !dg_str_ends(dg_buf_str(&id), "."))
+            dg_buf_putc(&id, '.');
+        if (!is_gap)
+            dg_buf_putc(&id, (char)(is_upper(byte) ? byte - 'A' + 'a' : byte));
+    }
+    return dg_buf_str(&id);
+}
+
+/* Finds the nearest folder that says more than what kind of file is in it, and any version that is
+ * named on the way there. */
+static struct dg_str nearest_domain(struct guess *path)
+{
+    static const char *const generic[] = {
+        "src",  "lib",   "source", "schemas", "schema", "json",       "events", "contracts",
+        "spec", "specs", "api",    "apis",    "docs",   "dist",       "build",  "assets",
+        "data", "types", "shared", "common",  "yaml",   "jsonschema", NULL,
+    };
+
+    for (struct dg_str folder = path->above; folder.len; folder = dg_path_folder(folder)) {
+        struct dg_str name = dg_path_name(folder), version = as_version(name, false);
+
+        if (!path->version.len)
+            path->version = version;
+        if (!version.len && !dg_name_among(name, generic))
+            return name;
+    }
+    return (struct dg_str){0};
+}
+
+static void infer_id(struct dg_event *event, struct dg_arena *arena, struct dg_str named,
+                     struct dg_str guessed)
+{
+    if (named.len)
+        event->id = dg_str_has(named, ".") ? named : dotted(arena, named);
+    else
+        event->id = dotted(arena, guessed.len ? guessed : dg_path_stem(event->file));
+    event->id_origin = named.len ? DG_NAMED : DG_GUESSED;
+}
+
+/* The path wins: it is what tells two files apart when one was copied from the other. */
+static void infer_version(struct dg_event *event, struct dg_arena *arena, struct dg_str named,
+                          struct dg_str guessed)
+{
+    struct dg_str version = guessed.len ? guessed : named;
+
+    event->version = dg_str_has(version, ".") ? dg_version_canonical(arena, version) : version;
+    event->version_origin = guessed.len ? DG_GUESSED : named.len ? DG_NAMED : DG_ASSUMED;
+    if (!version.len)
+        event->version = DG_S(DG_DEFAULT_VERSION);
+}
+
+void dg_infer_identity(struct dg_event *event, struct dg_arena *arena, struct dg_str self)
+{
+    struct guess path = guess_from(event->file), uri = guess_from_uri(arena, self);
+    struct dg_str domain = nearest_domain(&path);
+
+    if (!event->id.len)
+        infer_id(event, arena, uri.name, path.name);
+    if (!event->version.len)
+        infer_version(event, arena, uri.version, path.version);
+    if (!event->domain.len) {
+        size_t dot = dg_str_find(event->id, DG_S("."));
+
+        event->domain = domain.len ? domain : dg_str_slice(event->id, 0, dot ? dot : event->id.len);
+        event->domain_origin = domain.len ? DG_GUESSED : DG_ASSUMED;
+    }
+    event->version_in_path = path.version.len > 0;
+    event->needs_review = event->id_origin != DG_DECLARED || event->version_origin != DG_DECLARED;
+    event->key = dg_str_format(arena, "%.*s/%.*s", DG_FMT(event->domain), DG_FMT(event->id));
+}

@@ -1,0 +1,147 @@
+/* Tells a JSON Schema from the many files that only point at one, or share a key with one. */
+#include "analysis/scan/format.h"
+
+#include "analysis/scan/path.h"
+
+#define META_SCHEMA_HOST "json-schema.org/"
+
+static const char *const block_keys[] = {"x-autocatalog", "x-eventcatalog", NULL};
+
+static const struct dg_node *first_of(const struct dg_node *object, const char *const *keys)
+{
+    const struct dg_node *found = NULL;
+
+    while (*keys && !found)
+        found = dg_node_get(object, *keys++);
+    return found;
+}
+
+static const struct dg_node *block_of(const struct dg_node *schema)
+{
+    const struct dg_node *block = first_of(schema, block_keys);
+    const struct dg_node *defined = dg_node_get(dg_node_get(schema, "$defs"), "autocatalog");
+
+    return block || !dg_node_is(defined, DG_OBJECT) ? block : defined;
+}
+
+bool dg_json_schema_is_block(struct dg_str key)
+{
+    return dg_name_among(key, block_keys);
+}
+
+struct dg_contract dg_json_schema_contract(const struct dg_node *schema)
+{
+    static const char *const id_keys[] = {"$id", "id", NULL};
+
+    return (struct dg_contract){
+        .schema = schema,
+        .block = block_of(schema),
+        .self = dg_node_string(first_of(schema, id_keys)),
+    };
+}
+
+static bool names_a_type(const struct dg_node *type)
+{
+    static const char *const types[] = {"object",  "array",   "string", "number",
+                                        "integer", "boolean", "null",   NULL};
+
+    if (dg_node_is(type, DG_ARRAY) && type->len)
+        type = &type->at[0];
+    return dg_name_among(dg_node_string(type), types);
+}
+
+/* Whether it is a list or a map of what could be schemas. */
+static bool holds_schemas(const struct dg_node *node, enum dg_kind kind)
+{
+    if (!dg_node_is(node, kind))
+        return false;
+    DG_EACH (child, node)
+        if (child->kind == DG_OBJECT || child->kind == DG_BOOL)
+            return true;
+    return node->len == 0;
+}
+
+static bool has_structure(const struct dg_node *root)
+{
+    bool typed = names_a_type(dg_node_get(root, "type"));
+    bool has_fields = holds_schemas(dg_node_get(root, "properties"), DG_OBJECT);
+    const struct dg_node *items = dg_node_get(root, "items");
+
+    if (dg_node_is(dg_node_get(root, "$id"), DG_STRING))
+        return typed || has_fields;
+    return typed && (has_fields || dg_node_is(items, DG_OBJECT) || holds_schemas(items, DG_ARRAY));
+}
+
+static bool is_composed(const struct dg_node *root)
+{
+    static const char *const combiners[] = {"allOf", "anyOf", "oneOf", NULL};
+
+    return dg_node_is(dg_node_get(root, "$ref"), DG_STRING) ||
+           holds_schemas(first_of(root, combiners), DG_ARRAY);
+}
+
+static bool has_definitions(const struct dg_node *root)
+{
+    return dg_node_get(root, "$defs") || dg_node_get(root, "definitions");
+}
+
+static enum dg_claim claim_of(const struct dg_node *root)
+{
+    static const char *const foreign[] = {"openapi", "swagger", "asyncapi", "apiVersion", NULL};
+    struct dg_str dialect = dg_node_string(dg_node_get(root, "$schema"));
+
+    if (first_of(root, foreign))
+        return DG_NO_CLAIM;
+    if (block_of(root) || dg_str_has(dialect, META_SCHEMA_HOST))
+        return DG_SAYS_SO;
+    /* Any other "$schema" most often says which schema this file is an instance of. */
+    if (has_structure(root) || (!dialect.ptr && is_composed(root)))
+        return DG_LOOKS_LIKE_ONE;
+    return dg_node_get(root, "$id") && has_definitions(root) ? DG_LOOKS_LIKE_ONE : DG_NO_CLAIM;
+}
+
+static enum dg_claim claim_of_text(struct dg_str text)
+{
+    enum { LONGEST_DIALECT_LINE = 80 };
+    static const char *const keys[] = {
+        "\"x-autocatalog\"", "\nx-autocatalog:", "\"x-eventcatalog\"", "\nx-eventcatalog:"};
+    size_t dialect = dg_str_find(text, DG_S("$schema"));
+    bool is_template = dg_str_has(text, "{{") || dg_str_has(text, "<%");
+
+    for (size_t i = 0; i < DG_COUNT(keys); i++)
+        if (dg_str_has(text, keys[i]) || dg_str_starts(text, keys[i] + 1))
+            return is_template ? DG_LOOKS_LIKE_ONE : DG_SAYS_SO;
+    if (dialect == DG_NOWHERE)
+        return DG_NO_CLAIM;
+    text = dg_str_slice(text, dialect, dialect + LONGEST_DIALECT_LINE);
+    return dg_str_has(text, META_SCHEMA_HOST) ? DG_LOOKS_LIKE_ONE : DG_NO_CLAIM;
+}
+
+static bool describes_a_payload(const struct dg_node *root)
+{
+    static const char *const keywords[] = {
+        "items", "prefixItems", "$ref", "allOf", "anyOf",    "oneOf",
+        "not",   "if",          "enum", "const", "required", "patternProperties",
+        NULL,
+    };
+    const struct dg_node *fields = dg_node_get(root, "properties");
+
+    if (first_of(root, keywords) || (fields && fields->len))
+        return true;
+    /* A file of definitions often has a "type" that nobody means. */
+    return !has_definitions(root) && (fields || dg_node_get(root, "type"));
+}
+
+static void contracts(struct dg_contracts *out, struct dg_arena *arena, const struct dg_node *root)
+{
+    if (block_of(root) || describes_a_payload(root))
+        DG_PUSH(arena, out, dg_json_schema_contract(root));
+}
+
+const struct dg_format dg_json_schema_format = {
+    .words = (const char *const[]){"properties", "$ref", "$id", META_SCHEMA_HOST, "items", "allOf",
+                                   "anyOf", "oneOf", "autocatalog", "x-eventcatalog", NULL},
+    .claim_of_text = claim_of_text,
+    .claim_of = claim_of,
+    .contracts = contracts,
+};

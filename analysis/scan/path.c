@@ -1,0 +1,151 @@
+#include "analysis/scan/path.h"
+
+#include "analysis/base/buf.h"
+#include "analysis/base/glob.h"
+
+static struct dg_str extension_of(struct dg_str path)
+{
+    return dg_str_slice(path, dg_str_rfind(path, '.'), path.len);
+}
+
+enum dg_syntax dg_path_syntax(struct dg_str path)
+{
+    static const char *const yaml[] = {".yaml", ".yml", NULL};
+    struct dg_str extension = extension_of(path);
+
+    if (dg_str_eq_nocase(extension, DG_S(".json")))
+        return DG_JSON;
+    return dg_name_among(extension, yaml) ? DG_YAML : DG_OTHER_SYNTAX;
+}
+
+struct dg_str dg_path_folder(struct dg_str path)
+{
+    size_t slash = dg_str_rfind(path, '/');
+
+    return dg_str_slice(path, 0, slash == DG_NOWHERE ? 0 : slash);
+}
+
+struct dg_str dg_path_name(struct dg_str path)
+{
+    size_t slash = dg_str_rfind(path, '/');
+
+    return slash == DG_NOWHERE ? path : dg_str_slice(path, slash + 1, path.len);
+}
+
+struct dg_str dg_path_bare(struct dg_str path)
+{
+    if (dg_path_syntax(path) == DG_OTHER_SYNTAX)
+        return path;
+    return dg_str_slice(path, 0, dg_str_rfind(path, '.'));
+}
+
+struct dg_str dg_path_stem(struct dg_str path)
+{
+    struct dg_str stem = dg_path_bare(dg_path_name(path));
+
+    if (dg_str_eq_nocase(extension_of(stem), DG_S(".schema")))
+        return dg_str_slice(stem, 0, dg_str_rfind(stem, '.'));
+    return stem;
+}
+
+struct dg_str dg_path_after(struct dg_str path, const char *segment)
+{
+    struct dg_str name;
+
+    while (dg_str_split(&name, &path, '/') && !dg_str_is(name, segment))
+        continue;
+    return path;
+}
+
+struct dg_str dg_path_within(struct dg_arena *arena, struct dg_str folder, struct dg_str relative)
+{
+    struct dg_buf path = dg_buf_on(arena);
+    struct dg_str segment;
+
+    if (dg_str_starts(relative, "/"))
+        return (struct dg_str){0};
+    dg_buf_add(&path, folder);
+    while (dg_str_split(&segment, &relative, '/')) {
+        if (dg_str_is(segment, ".."))
+            return (struct dg_str){0};
+        if (segment.len == 0 || dg_str_is(segment, "."))
+            continue;
+        if (path.len)
+            dg_buf_putc(&path, '/');
+        dg_buf_add(&path, segment);
+    }
+    return dg_buf_str(&path);
+}
+
+bool dg_name_among(struct dg_str name, const char *const *names)
+{
+    while (*names && !dg_str_eq_nocase(name, dg_cstr(*names)))
+        names++;
+    return *names != NULL;
+}
+
+/* Case counts: "Build" and "Vendor" are as likely to be an event's folder. */
+static bool is_skipped(struct dg_str name)
+{
+    static const char *const skipped[] = {
+        "node_modules", "dist",      "build",    "coverage",     "out",      "vendor",   "test",
+        "tests",        "__tests__", "fixtures", "__fixtures__", "testdata", "examples",
+    };
+
+    for (size_t i = 0; i < DG_COUNT(skipped); i++)
+        if (dg_str_is(name, skipped[i]))
+            return true;
+    return name.len > 1 && name.ptr[0] == '.';
+}
+
+static bool has_skipped_segment(struct dg_str path)
+{
+    struct dg_str segment;
+
+    while (dg_str_split(&segment, &path, '/'))
+        if (is_skipped(segment))
+            return true;
+    return false;
+}
+
+bool dg_path_selected(const struct dg_policy *policy, struct dg_str file)
+{
+    bool skipped = has_skipped_segment(dg_path_folder(file));
+    bool narrowed = false;
+
+    DG_EACH (pattern, &policy->exclude)
+        if (dg_glob_covers(*pattern, file))
+            return false;
+    DG_EACH (pattern, &policy->include) {
+        bool opens = has_skipped_segment(*pattern);
+
+        if ((opens || !skipped) && dg_glob_covers(*pattern, file))
+            return true;
+        narrowed |= !opens;
+    }
+    return !skipped && !narrowed;
+}
+
+/* Whether the pattern names a skipped folder that the path goes through. */
+static bool opens_the_way(struct dg_str pattern, struct dg_str path)
+{
+    struct dg_str wanted, segment;
+
+    while (dg_str_split(&wanted, &pattern, '/'))
+        for (struct dg_str rest = path; is_skipped(wanted) && dg_str_split(&segment, &rest, '/');)
+            if (dg_glob_matches(wanted, segment))
+                return true;
+    return false;
+}
+
+bool dg_path_worth_listing(const struct dg_policy *policy, struct dg_str folder)
+{
+    struct dg_str name = dg_path_name(folder);
+
+    if (!is_skipped(name) || dg_str_is(name, "examples"))
+        return true;
+    DG_EACH (pattern, &policy->include)
+        if (opens_the_way(*pattern, folder))
+            return true;
+    return false;
+}

@@ -1,0 +1,289 @@
+/* Which of the contracts that were found are events: not a copy of one, and not part of one. */
+#include "analysis/scan/scanner.h"
+
+#include "analysis/scan/path.h"
+#include "analysis/scan/version.h"
+
+static struct dg_str joined(struct dg_arena *arena, struct dg_str a, struct dg_str b,
+                            struct dg_str c)
+{
+    struct dg_buf key = dg_buf_on(arena);
+
+    dg_digest_part(&key, a);
+    dg_digest_part(&key, b);
+    dg_digest_part(&key, c);
+    return dg_buf_str(&key);
+}
+
+/* The event's domain, id and version, within some place. */
+static struct dg_str identity_in(struct dg_arena *arena, const struct dg_event *event,
+                                 struct dg_str place)
+{
+    return joined(arena, place, event->key, dg_version_canonical(arena, event->version));
+}
+
+static void outrank(struct dg_event *event, const struct dg_event *winner)
+{
+    if (winner && winner != event && event->standing == DG_CURRENT) {
+        event->standing = DG_OUTRANKED;
+        event->outranked_by = winner->home;
+    }
+}
+
+/* Gives the first event that was filed under the key, which is this one if there was none. */
+static struct dg_event *first_under(struct dg_map *map, struct dg_arena *arena, struct dg_str key,
+                                    struct dg_event *event)
+{
+    struct dg_entry *entry = dg_map_entry(map, arena, key);
+
+    if (!entry->value)
+        entry->value = event;
+    return entry->value;
+}
+
+static bool is_working_copy(const struct dg_event *event)
+{
+    return dg_str_is(dg_path_stem(event->file), "current");
+}
+
+/* A "current.yaml" that states no version is the newest of the numbered files beside it. */
+static void date_working_copies(struct dg_events *found, struct dg_arena *arena)
+{
+    struct dg_map undated = {0};
+
+    DG_EACH (event, found)
+        if (is_working_copy(event) && event->version_origin == DG_ASSUMED)
+            first_under(&undated, arena, dg_path_folder(event->file), event);
+    DG_EACH (event, found) {
+        struct dg_event *copy = dg_map_get(&undated, dg_path_folder(event->file));
+
+        if (!copy || !event->version_in_path || !dg_str_eq(copy->key, event->key))
+            continue;
+        if (copy->version_origin == DG_ASSUMED ||
+            dg_version_cmp(event->version, copy->version) > 0) {
+            copy->version = event->version;
+            copy->version_origin = DG_GUESSED;
+        }
+    }
+}
+
+/* Twins are one schema kept twice in a folder: as "current" and by number, or in two syntaxes. */
+static void rank_twins(struct dg_events *found, struct dg_arena *arena)
+{
+    struct dg_map working = {0}, spellings = {0};
+
+    date_working_copies(found, arena);
+    DG_EACH (event, found)
+        if (is_working_copy(event))
+            first_under(&working, arena, identity_in(arena, event, dg_path_folder(event->file)),
+                        event);
+    DG_EACH (event, found) {
+        if (working.len)
+            outrank(event,
+                    dg_map_get(&working, identity_in(arena, event, dg_path_folder(event->file))));
+        if (event->standing == DG_CURRENT && dg_str_eq(event->home, event->file))
+            outrank(event,
+                    first_under(&spellings, arena,
+                                identity_in(arena, event, dg_path_bare(event->file)), event));
+    }
+}
+
+static void keep_strs(struct dg_strs *out, struct dg_arena *arena, const struct dg_strs *strs)
+{
+    DG_EACH (text, strs)
+        DG_PUSH(arena, out, dg_str_copy(arena, *text));
+}
+
+static void keep_links(struct dg_schema_links *out, struct dg_arena *arena,
+                       const struct dg_schema_links *links)
+{
+    keep_strs(&out->files, arena, &links->files);
+    keep_strs(&out->roots, arena, &links->roots);
+    DG_EACH (dangling, &links->dangling) {
+        struct dg_dangling copy = *dangling;
+
+        copy.ref = dg_str_copy(arena, copy.ref);
+        copy.where.file = dg_str_copy(arena, copy.where.file);
+        DG_PUSH(arena, &out->dangling, copy);
+    }
+}
+
+static enum dg_status note_unreadable_targets(struct dg_event *event, struct dg_scanner *scanner,
+                                              struct dg_error *err)
+{
+    const struct dg_node *none;
+
+    dg_strs_sort_unique(&scanner->tree->unreadable);
+    DG_EACH (path, &scanner->tree->unreadable) {
+        struct dg_fault fault = {
+            .file = *path, .contract = event->file, .doubtful = event->doubtful};
+
+        DG_TRY(dg_scanner_load(&none, scanner, fault, err));
+        DG_PUSH(scanner->arena, &event->links.files, *path);
+    }
+    dg_strs_sort_unique(&event->links.files);
+    return DG_OK;
+}
+
+/* A schema that does not compile has no links, but the file at fault is one that it reaches. */
+static enum dg_status link_event(struct dg_event *event, struct dg_scanner *scanner,
+                                 struct dg_error *err)
+{
+    const struct dg_document *doc;
+    const struct dg_schema *schema;
+    struct dg_fault fault;
+
+    DG_TRY(dg_tree_load(&doc, scanner->tree, event->file, err));
+    if (!doc || !doc->refs.len)
+        return DG_OK;
+
+    struct dg_arena *scratch = dg_arena_new(DG_SCRATCH_BUDGET);
+    enum dg_status st = dg_event_compile(&schema, &fault, scratch, event, err);
+
+    if (st == DG_OK && schema)
+        keep_links(&event->links, scanner->arena, dg_schema_links(schema));
+    else if (st == DG_OK && !dg_str_eq(fault.file, event->file))
+        DG_PUSH(scanner->arena, &event->links.files, fault.file);
+    dg_arena_free(scratch);
+    return st == DG_OK ? note_unreadable_targets(event, scanner, err) : st;
+}
+
+/* The file that a relative reference names; it may be empty, or name nothing. */
+static struct dg_str target_of(struct dg_arena *arena, struct dg_str from, struct dg_str ref)
+{
+    struct dg_str folder = dg_path_folder(from);
+
+    ref = dg_str_slice(ref, 0, dg_str_find(ref, DG_S("#")));
+    dg_str_eat(&ref, "./");
+    while (dg_str_eat(&ref, "../"))
+        folder = dg_path_folder(folder);
+    return dg_path_within(arena, folder, ref);
+}
+
+/* An OpenAPI description that is split into files leaves schemas about that are not events. */
+static enum dg_status find_api_parts(struct dg_map *out, struct dg_scanner *scanner,
+                                     struct dg_error *err)
+{
+    DG_EACH (path, &scanner->http_apis)
+        dg_map_add(out, scanner->arena, *path);
+    for (size_t i = 0; i < out->len; i++) {
+        struct dg_str path = out->at[i].key;
+        const struct dg_document *doc = dg_tree_surveyed(scanner->tree, path);
+
+        DG_TRY(dg_arena_check(scanner->arena, err));
+        if (doc)
+            DG_EACH (ref, &doc->refs)
+                dg_map_add(out, scanner->arena, target_of(scanner->arena, path, *ref));
+    }
+    return DG_OK;
+}
+
+/* Adds each path to the set, and with a twin the file that it yields to. */
+static void add_paths(struct dg_map *set, struct dg_arena *arena, const struct dg_strs *paths,
+                      const struct dg_map *twins)
+{
+    DG_EACH (path, paths) {
+        const struct dg_event *twin = dg_map_get(twins, *path);
+
+        dg_map_add(set, arena, twin ? twin->outranked_by : *path);
+    }
+}
+
+static bool may_be_a_fragment(const struct dg_event *event, const struct dg_map *referenced)
+{
+    return !dg_event_has_metadata(event) && dg_map_get(referenced, event->file);
+}
+
+/* A fragment must be reached from an event. Otherwise two bare schemas that refer to each other
+ * would both go unchecked. */
+static enum dg_status find_fragments(struct dg_scanner *scanner, struct dg_error *err)
+{
+    struct dg_arena *arena = scanner->arena;
+    struct dg_map twins = {0}, referenced = {0}, reached = {0}, api_parts = {0};
+
+    DG_TRY(find_api_parts(&api_parts, scanner, err));
+    DG_EACH (event, &scanner->found)
+        if (event->standing == DG_OUTRANKED)
+            first_under(&twins, arena, event->file, event);
+    DG_EACH (event, &scanner->found)
+        add_paths(&referenced, arena, &event->links.roots, &twins);
+    DG_EACH (event, &scanner->found)
+        if (event->standing != DG_OUTRANKED && !may_be_a_fragment(event, &referenced))
+            add_paths(&reached, arena, &event->links.files, &twins);
+    DG_EACH (event, &scanner->found) {
+        struct dg_str file = event->standing == DG_OUTRANKED ? event->outranked_by : event->file;
+        bool is_part = dg_map_get(&referenced, file) && dg_map_get(&reached, file);
+
+        if (!dg_event_has_metadata(event) &&
+            (is_part || (event->doubtful && dg_map_get(&api_parts, file))))
+            event->standing = DG_FRAGMENT;
+    }
+    return DG_OK;
+}
+
+static void note_duplicate(struct dg_scanner *scanner, const struct dg_event *event,
+                           const struct dg_event *first)
+{
+    struct dg_location where = dg_event_where(event, "id");
+    struct dg_fault fault = {
+        .kind = DG_FAULT_DUPLICATE,
+        .file = where.file,
+        .line = where.line,
+        .message = dg_str_format(scanner->arena, "version %.*s of %.*s is declared more than once",
+                                 DG_FMT(first->version), DG_FMT(first->key)),
+        .contract = first->file,
+    };
+
+    DG_PUSH(scanner->arena, &scanner->catalog->errors, fault);
+}
+
+/* An artifact that is committed beside its sources must not keep a deleted one alive. What was
+ * generated from code is another matter: the artifact is all that a scan can see of it. */
+static bool is_a_stale_copy(const struct dg_scanner *scanner, const struct dg_event *event)
+{
+    return event->generated && !dg_map_get(&scanner->artifacts, DG_S("")) &&
+           !dg_str_eq(event->home, event->file) && dg_path_syntax(event->home) != DG_OTHER_SYNTAX;
+}
+
+/* What is declared beats what is guessed, and a source beats what was generated from it. Two files
+ * that declare one identity both stay events, so that neither can hide a change to the other. */
+static void rank_rivals(struct dg_scanner *scanner)
+{
+    struct dg_arena *arena = scanner->arena;
+    struct dg_map sources = {0}, declared = {0}, unversioned = {0};
+
+    DG_EACH (event, &scanner->found)
+        if (event->standing == DG_CURRENT && !event->generated)
+            first_under(&sources, arena, event->key, event);
+    DG_EACH (event, &scanner->found) {
+        if (is_a_stale_copy(scanner, event) ||
+            (event->generated && dg_map_get(&sources, event->key)))
+            event->standing = DG_ARCHIVED;
+        if (event->standing != DG_CURRENT || event->id_origin != DG_DECLARED)
+            continue;
+
+        const struct dg_event *first =
+            first_under(&declared, arena, identity_in(arena, event, DG_S("")), event);
+        if (first != event)
+            note_duplicate(scanner, event, first);
+        if (!event->version_in_path && !event->has_folder)
+            first_under(&unversioned, arena, event->key, event);
+    }
+    DG_EACH (event, &scanner->found) {
+        if (dg_event_has_metadata(event))
+            continue;
+        outrank(event, dg_map_get(&declared, identity_in(arena, event, DG_S(""))));
+        if (event->version_origin == DG_ASSUMED)
+            outrank(event, dg_map_get(&unversioned, event->key));
+    }
+}
+
+enum dg_status dg_scan_rank(struct dg_scanner *scanner, struct dg_error *err)
+{
+    rank_twins(&scanner->found, scanner->arena);
+    DG_EACH (event, &scanner->found)
+        DG_TRY(link_event(event, scanner, err));
+    DG_TRY(find_fragments(scanner, err));
+    rank_rivals(scanner);
+    return dg_arena_check(scanner->arena, err);
+}

@@ -1,0 +1,185 @@
+#include "analysis/scan/scanner.h"
+
+#include "analysis/scan/path.h"
+#include "analysis/scan/version.h"
+
+bool dg_scan_may_read(struct dg_str path)
+{
+    return dg_path_syntax(path) != DG_OTHER_SYNTAX || dg_is_codeowners(path);
+}
+
+static bool enter_by_policy(const void *policy, struct dg_str folder)
+{
+    return dg_path_worth_listing(policy, folder);
+}
+
+/* In an artifact, "build" and "test" are domains. */
+static bool enter_any(const void *policy, struct dg_str folder)
+{
+    (void)policy, (void)folder;
+    return true;
+}
+
+static bool want_document(const void *policy, struct dg_str file)
+{
+    (void)policy;
+    return dg_path_syntax(file) != DG_OTHER_SYNTAX;
+}
+
+static enum dg_status open_tree(struct dg_scanner *scanner, const struct dg_source *source,
+                                struct dg_map *blobs, struct dg_error *err)
+{
+    struct dg_file index;
+    enum dg_status st =
+        dg_source_find(&index, scanner->arena, source, DG_S(DG_ARTIFACT_INDEX), err);
+    struct dg_filter filter = {st == DG_OK ? enter_any : enter_by_policy, want_document,
+                               scanner->policy};
+
+    if (st != DG_OK && st != DG_ENOTFOUND)
+        return st;
+    DG_TRY(dg_tree_open(&scanner->tree, scanner->arena, source, blobs, &filter, err));
+    DG_EACH (file, &scanner->tree->files)
+        if (dg_str_is(dg_path_name(file->path), DG_ARTIFACT_INDEX))
+            dg_map_add(&scanner->artifacts, scanner->arena, dg_path_folder(file->path));
+    return DG_OK;
+}
+
+static int by_identity(const void *left, const void *right)
+{
+    const struct dg_event *a = left, *b = right;
+    int order = dg_str_cmp(a->domain, b->domain);
+
+    if (!order)
+        order = dg_str_cmp(a->id, b->id);
+    if (!order)
+        order = dg_version_cmp(a->version, b->version);
+    if (!order)
+        order = dg_str_cmp(a->home, b->home);
+    return order ? order : dg_str_cmp(a->sidecar, b->sidecar);
+}
+
+/* The current events first, so that the catalog's two lists can be views of one. */
+static int by_standing(const void *left, const void *right)
+{
+    const struct dg_event *a = left, *b = right;
+    int order = (a->standing != DG_CURRENT) - (b->standing != DG_CURRENT);
+
+    return order ? order : by_identity(a, b);
+}
+
+static void mark_newest(struct dg_events *events)
+{
+    for (size_t i = events->len; i-- > 0;) {
+        struct dg_event *event = &events->at[i], *next = event + 1;
+
+        event->is_newest = i + 1 == events->len || !dg_str_eq(event->key, next->key) ||
+                           (next->is_newest && dg_version_cmp(event->version, next->version) == 0);
+    }
+}
+
+static void publish(struct dg_catalog *out, struct dg_events *found)
+{
+    size_t current = 0;
+
+    DG_SORT(found, by_standing);
+    DG_EACH (event, found)
+        current += event->standing == DG_CURRENT;
+    out->events = (struct dg_events){found->at, current, current};
+    mark_newest(&out->events);
+    if (current < found->len)
+        out->others =
+            (struct dg_events){&found->at[current], found->len - current, found->len - current};
+}
+
+enum dg_status dg_discover(struct dg_catalog *out, struct dg_arena *arena,
+                           const struct dg_source *source, const struct dg_policy *policy,
+                           struct dg_map *blobs, struct dg_error *err)
+{
+    struct dg_scanner scanner = {.arena = arena, .policy = policy, .catalog = out};
+
+    *out = (struct dg_catalog){0};
+    DG_TRY(open_tree(&scanner, source, blobs, err));
+    out->tree = scanner.tree;
+    DG_TRY(dg_scan_folders(&scanner, err));
+    DG_TRY(dg_scan_bundles(&scanner, err));
+    DG_TRY(dg_scan_files(&scanner, err));
+    DG_TRY(dg_scan_rank(&scanner, err));
+    DG_TRY(dg_scan_owners(&scanner, err));
+    DG_TRY(dg_scan_consumes(&scanner, err));
+    publish(out, &scanner.found);
+    return dg_arena_check(arena, err);
+}
+
+enum dg_status dg_event_compile(const struct dg_schema **out, struct dg_fault *fault,
+                                struct dg_arena *scratch, const struct dg_event *event,
+                                struct dg_error *err)
+{
+    struct dg_tree *tree = event->tree;
+    struct dg_schema_files *files = DG_NEW(scratch, struct dg_schema_files);
+    struct dg_location where = {0};
+    struct dg_error why;
+
+    *files = dg_tree_schema_files(tree);
+    if (dg_schema_compile(out, &where, scratch, event->file, event->schema, files, &why) != DG_OK) {
+        *out = NULL;
+        *fault = (struct dg_fault){
+            .kind = DG_FAULT_SCHEMA,
+            .file = where.file.len ? dg_str_copy(tree->arena, where.file) : event->file,
+            .line = where.line,
+            .message = dg_str_copy(tree->arena, dg_cstr(why.message)),
+            .contract = event->file,
+            .doubtful = event->doubtful,
+        };
+    }
+    DG_TRY(dg_tree_status(tree, err));
+    return dg_arena_check(tree->arena, err);
+}
+
+static enum dg_status check_schemas(struct dg_catalog *catalog, const struct dg_events *events,
+                                    struct dg_arena *arena, struct dg_error *err)
+{
+    DG_EACH (event, events) {
+        struct dg_arena *scratch = dg_arena_new(DG_SCRATCH_BUDGET);
+        const struct dg_schema *schema;
+        struct dg_fault fault;
+        enum dg_status st = dg_event_compile(&schema, &fault, scratch, event, err);
+
+        dg_arena_free(scratch);
+        DG_TRY(st);
+        if (!schema)
+            DG_PUSH(arena, &catalog->errors, fault);
+    }
+    return DG_OK;
+}
+
+static int by_place(const void *left, const void *right)
+{
+    const struct dg_fault *a = left, *b = right;
+    int order = dg_str_cmp(a->file, b->file);
+
+    if (!order)
+        order = (a->line > b->line) - (a->line < b->line);
+    return order ? order : dg_str_cmp(a->message, b->message);
+}
+
+static void sort_unique(struct dg_faults *faults)
+{
+    size_t kept = 0;
+
+    DG_SORT(faults, by_place);
+    DG_EACH (fault, faults)
+        if (kept == 0 || by_place(&faults->at[kept - 1], fault) != 0)
+            faults->at[kept++] = *fault;
+    faults->len = kept;
+}
+
+enum dg_status dg_scan(struct dg_catalog *out, struct dg_arena *arena,
+                       const struct dg_source *source, const struct dg_policy *policy,
+                       struct dg_error *err)
+{
+    DG_TRY(dg_discover(out, arena, source, policy, DG_NEW(arena, struct dg_map), err));
+    DG_TRY(check_schemas(out, &out->events, arena, err));
+    DG_TRY(check_schemas(out, &out->others, arena, err));
+    sort_unique(&out->errors);
+    return dg_arena_check(arena, err);
+}

@@ -1,0 +1,32 @@
+/* scan.h: a tree of files in, a catalog out.
+ *
+ * A bad file is one of the catalog's errors, not a failure. A scan fails only if the tree cannot be
+ * listed or read, or the arena is spent. The catalog borrows the source.
+ */
+#ifndef DG_SCAN_H
+#define DG_SCAN_H
+
+#include "analysis/scan/catalog.h"
+#include "analysis/source/source.h"
+
+/* Finds the events and compiles the schema of each. The errors are sorted, and none repeats. */
+enum dg_status dg_scan(struct dg_catalog *out, struct dg_arena *arena,
+                       const struct dg_source *source, const struct dg_policy *policy,
+                       struct dg_error *err);
+
+/* Finds the events, and compiles no more than it takes to follow their references. Two calls that
+ * share blobs, which starts empty, parse once each file that their sources share. */
+enum dg_status dg_discover(struct dg_catalog *out, struct dg_arena *arena,
+                           const struct dg_source *source, const struct dg_policy *policy,
+                           struct dg_map *blobs, struct dg_error *err);
+
+/* Compiles the event's schema in scratch. If the schema is at fault, the result is DG_OK, *out is
+ * NULL, and the fault is filled in, with strings that live as long as the event. */
+enum dg_status dg_event_compile(const struct dg_schema **out, struct dg_fault *fault,
+                                struct dg_arena *scratch, const struct dg_event *event,
+                                struct dg_error *err);
+
+/* Whether a scan could read a file with this path. References may lead into any folder. */
+bool dg_scan_may_read(struct dg_str path);
+
+#endif

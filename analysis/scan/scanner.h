@@ -1,0 +1,58 @@
+/* scanner.h: a scan in progress, and its steps in the order they run. Private to this folder. */
+#ifndef DG_SCANNER_H
+#define DG_SCANNER_H
+
+#include "analysis/scan/scan.h"
+#include "analysis/scan/tree.h"
+
+struct dg_scanner {
+    struct dg_arena *arena;
+    struct dg_tree *tree;
+    const struct dg_policy *policy;
+    struct dg_catalog *catalog;
+
+    struct dg_events found;   /* Of every standing. */
+    struct dg_map taken;      /* Paths that a manifest or a bundle speaks for. */
+    struct dg_map artifacts;  /* Folders that "scan --out" wrote. */
+    struct dg_strs http_apis; /* Paths of OpenAPI descriptions. */
+};
+
+/* Each of these adds to found. */
+enum dg_status dg_scan_folders(struct dg_scanner *scanner, struct dg_error *err);
+enum dg_status dg_scan_bundles(struct dg_scanner *scanner, struct dg_error *err);
+enum dg_status dg_scan_files(struct dg_scanner *scanner, struct dg_error *err);
+
+/* Follows references, and settles the standing of all that was found. */
+enum dg_status dg_scan_rank(struct dg_scanner *scanner, struct dg_error *err);
+
+enum dg_status dg_scan_owners(struct dg_scanner *scanner, struct dg_error *err);
+enum dg_status dg_scan_consumes(struct dg_scanner *scanner, struct dg_error *err);
+
+bool dg_is_codeowners(struct dg_str path);
+
+/* Whether the path is in a folder that "scan --out" wrote. */
+bool dg_scanner_is_generated(const struct dg_scanner *scanner, struct dg_str path);
+
+/* Records the fault, with the line and the message of why. */
+void dg_scanner_fault(struct dg_scanner *scanner, struct dg_fault fault,
+                      const struct dg_error *why);
+
+/* Loads the file that the fault names. If it is missing or unreadable, records the fault and
+ * gives NULL. */
+enum dg_status dg_scanner_load(const struct dg_node **out, struct dg_scanner *scanner,
+                               struct dg_fault fault, struct dg_error *err);
+
+/* The same for a file that must hold an object. */
+enum dg_status dg_scanner_load_object(const struct dg_node **out, struct dg_scanner *scanner,
+                                      struct dg_fault fault, struct dg_error *err);
+
+/* Completes an event from its contract and its metadata, and adds it to found. The caller sets its
+ * file, its sidecar and overlay, and whatever the layout says of its identity and examples. */
+void dg_scanner_add(struct dg_scanner *scanner, struct dg_event event,
+                    const struct dg_contract *contract);
+
+/* The two halves of that: what the metadata says, then a guess at what it does not. */
+void dg_read_metadata(struct dg_event *event, struct dg_scanner *scanner);
+void dg_infer_identity(struct dg_event *event, struct dg_arena *arena, struct dg_str self);
+
+#endif

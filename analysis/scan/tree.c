@@ -1,0 +1,364 @@
+#include "analysis/scan/tree.h"
+
+#include "analysis/doc/parse.h"
+#include "analysis/doc/text.h"
+#include "analysis/scan/path.h"
+
+enum need { NEED_NOTES, NEED_ROOT_IF_CLAIMED, NEED_ROOT };
+
+enum dg_status dg_tree_open(struct dg_tree **out, struct dg_arena *arena,
+                            const struct dg_source *source, struct dg_map *blobs,
+                            const struct dg_filter *filter, struct dg_error *err)
+{
+    *out = DG_NEW(arena, struct dg_tree);
+    **out = (struct dg_tree){.arena = arena, .source = source, .blobs = blobs};
+    return dg_source_list(&(*out)->files, arena, source, filter, err);
+}
+
+/* How many files sort before the prefix; with past set, those that start with it count too. */
+static size_t files_before(const struct dg_files *files, struct dg_str prefix, bool past)
+{
+    size_t low = 0, high = files->len;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        int order = dg_str_cmp(dg_str_slice(files->at[middle].path, 0, prefix.len), prefix);
+
+        if (order < 0 || (past && order == 0))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+struct dg_files dg_tree_starting(const struct dg_tree *tree, struct dg_str prefix)
+{
+    size_t from = files_before(&tree->files, prefix, false);
+    size_t len = files_before(&tree->files, prefix, true) - from;
+
+    return (struct dg_files){.at = len ? &tree->files.at[from] : NULL, .len = len};
+}
+
+static const struct dg_file *listed(const struct dg_tree *tree, struct dg_str path)
+{
+    const struct dg_file *first = dg_tree_starting(tree, path).at;
+
+    return first && first->path.len == path.len ? first : NULL;
+}
+
+bool dg_tree_lists(const struct dg_tree *tree, struct dg_str path)
+{
+    return listed(tree, path) != NULL;
+}
+
+static struct dg_str keep_text(struct dg_arena *arena, struct dg_str text)
+{
+    return text.ptr ? dg_str_copy(arena, text) : text;
+}
+
+/* Aliases are expanded here, which the reader's limits on them keep bounded. */
+static struct dg_node keep_node(struct dg_arena *arena, const struct dg_node *node)
+{
+    struct dg_node copy = {.kind = node->kind};
+    struct dg_error cannot_fail;
+
+    if (node->len) {
+        struct dg_node *children = malloc(node->len * sizeof *children);
+
+        if (!children)
+            abort();
+        for (size_t i = 0; i < node->len; i++)
+            children[i] = keep_node(arena, &node->at[i]);
+        if (node->kind == DG_ARRAY)
+            copy = dg_node_array(arena, children, node->len);
+        else
+            dg_node_object(&copy, arena, children, node->len, &cannot_fail);
+        free(children);
+    }
+    copy.line = node->line;
+    copy.key = keep_text(arena, node->key);
+    copy.text = keep_text(arena, node->text);
+    return copy;
+}
+
+static void gather_refs(struct dg_strs *out, struct dg_arena *arena, const struct dg_node *node)
+{
+    DG_EACH (child, node) {
+        bool is_ref = dg_str_is(child->key, "$ref") || dg_str_is(child->key, "$dynamicRef");
+
+        if (is_ref && child->kind == DG_STRING && !dg_str_starts(child->text, "#"))
+            DG_PUSH(arena, out, child->text);
+        gather_refs(out, arena, child);
+    }
+}
+
+static void take_notes(struct dg_document *doc, struct dg_arena *arena, struct dg_arena *scratch,
+                       const struct dg_node *root)
+{
+    struct dg_strs refs = {0};
+
+    for (const struct dg_format *const *format = dg_formats; *format && !doc->claim; format++)
+        if ((doc->claim = (*format)->claim_of(root)) != DG_NO_CLAIM)
+            doc->format = *format;
+    if (doc->claim)
+        doc->id = keep_text(arena, dg_json_schema_contract(root).self);
+    dg_str_chop(&doc->id, "#");
+    doc->is_http_api = dg_node_get(root, "openapi") || dg_node_get(root, "swagger");
+    gather_refs(&refs, scratch, root);
+    dg_strs_sort_unique(&refs);
+    DG_EACH (ref, &refs)
+        DG_PUSH(arena, &doc->refs, keep_text(arena, *ref));
+}
+
+static void note_fault(struct dg_document *doc, struct dg_arena *arena, struct dg_str text,
+                       const struct dg_error *fault)
+{
+    doc->cause = dg_str_copy(arena, dg_cstr(fault->message));
+    doc->line = fault->line;
+    for (const struct dg_format *const *format = dg_formats; *format && !doc->claim; format++)
+        doc->claim = (*format)->claim_of_text(text);
+}
+
+/* The bytes in a form that words can be found in. Checking UTF-8 can wait for the parse. */
+static struct dg_str searchable(struct dg_arena *scratch, struct dg_str bytes)
+{
+    enum { MARK_AND_ONE_UNIT = 4 };
+    bool is_wide = dg_str_rfind(dg_str_slice(bytes, 0, MARK_AND_ONE_UNIT), '\0') != DG_NOWHERE;
+    struct dg_error ignored;
+    struct dg_str text;
+
+    return is_wide && dg_text_decode(&text, scratch, bytes, &ignored) == DG_OK ? text : bytes;
+}
+
+static bool worth_parsing(struct dg_str text)
+{
+    for (const struct dg_format *const *format = dg_formats; *format; format++)
+        for (const char *const *word = (*format)->words; *word; word++)
+            if (dg_str_has(text, *word))
+                return true;
+    return false;
+}
+
+static enum dg_status examine(struct dg_document *doc, const struct dg_tree *tree,
+                              struct dg_arena *scratch, const struct dg_file *file, enum need need,
+                              struct dg_error *err)
+{
+    struct dg_str bytes = {0};
+    const struct dg_node *root = NULL;
+    enum dg_status st = dg_source_read(&bytes, scratch, tree->source, file, err);
+
+    if (st != DG_OK && st != DG_ELIMIT)
+        return st;
+
+    struct dg_str text = searchable(scratch, bytes);
+    if (st == DG_OK && need != NEED_ROOT && !worth_parsing(text))
+        return DG_OK;
+    if (st == DG_OK && dg_path_syntax(file->path) == DG_JSON)
+        st = dg_json_parse(&root, scratch, bytes, err);
+    else if (st == DG_OK)
+        st = dg_yaml_parse(&root, scratch, bytes, err);
+    if (st != DG_OK) {
+        note_fault(doc, tree->arena, text, err);
+        return DG_OK;
+    }
+    take_notes(doc, tree->arena, scratch, root);
+    if (need == NEED_ROOT || (need == NEED_ROOT_IF_CLAIMED && doc->claim)) {
+        struct dg_node *kept = DG_NEW(tree->arena, struct dg_node);
+
+        *kept = keep_node(tree->arena, root);
+        doc->root = kept;
+    }
+    return DG_OK;
+}
+
+static bool satisfies(const struct dg_document *doc, enum need need)
+{
+    if (doc->root || doc->cause.len)
+        return true;
+    return need == NEED_NOTES || (need == NEED_ROOT_IF_CLAIMED && !doc->claim);
+}
+
+/* Where the file's document is remembered. The same bytes may be good YAML and bad JSON. */
+static struct dg_entry *slot_of(struct dg_tree *tree, const struct dg_file *file)
+{
+    struct dg_buf key = dg_buf_on(tree->arena);
+
+    if (!file->id.len)
+        return dg_map_entry(&tree->documents, tree->arena, file->path);
+    dg_buf_putc(&key, dg_path_syntax(file->path) == DG_JSON ? 'j' : 'y');
+    dg_buf_add(&key, file->id);
+    return dg_map_entry(tree->blobs, tree->arena, dg_buf_str(&key));
+}
+
+static enum dg_status document_of(const struct dg_document **out, struct dg_tree *tree,
+                                  const struct dg_file *file, enum need need, struct dg_error *err)
+{
+    static struct dg_document of_no_interest; /* Never written. */
+    struct dg_entry *slot = slot_of(tree, file);
+
+    if (!slot->value || !satisfies(slot->value, need)) {
+        struct dg_arena *scratch = dg_arena_new(DG_SCRATCH_BUDGET);
+        struct dg_document doc = {0};
+        enum dg_status st = examine(&doc, tree, scratch, file, need, err);
+
+        dg_arena_free(scratch);
+        DG_TRY(st);
+        slot->value = &of_no_interest;
+        if (doc.root || doc.cause.len || doc.claim || doc.refs.len) {
+            slot->value = DG_NEW(tree->arena, struct dg_document);
+            *(struct dg_document *)slot->value = doc;
+        }
+    }
+    *out = slot->value;
+    return dg_arena_check(tree->arena, err);
+}
+
+/* Of the files in one folder that share an id, "current" speaks for all, or else the first. */
+static void index_id(struct dg_tree *tree, struct dg_str id, struct dg_str path)
+{
+    struct dg_entry *entry = dg_map_entry(&tree->ids, tree->arena, id);
+
+    if (!entry->value)
+        entry->value = DG_NEW(tree->arena, struct dg_strs);
+
+    struct dg_strs *paths = entry->value;
+    struct dg_str *last = paths->len ? &paths->at[paths->len - 1] : NULL;
+
+    if (!last || !dg_str_eq(dg_path_folder(*last), dg_path_folder(path)))
+        DG_PUSH(tree->arena, paths, path);
+    else if (dg_str_is(dg_path_stem(path), "current"))
+        *last = path;
+}
+
+enum dg_status dg_tree_survey(const struct dg_document **out, struct dg_tree *tree,
+                              const struct dg_file *file, bool keep, struct dg_error *err)
+{
+    DG_TRY(document_of(out, tree, file, keep ? NEED_ROOT_IF_CLAIMED : NEED_NOTES, err));
+    if ((*out)->id.len)
+        index_id(tree, (*out)->id, file->path);
+    return DG_OK;
+}
+
+const struct dg_document *dg_tree_surveyed(struct dg_tree *tree, struct dg_str path)
+{
+    const struct dg_file *file = listed(tree, path);
+
+    return file ? slot_of(tree, file)->value : NULL;
+}
+
+enum dg_status dg_tree_load(const struct dg_document **out, struct dg_tree *tree,
+                            struct dg_str path, struct dg_error *err)
+{
+    const struct dg_file *file = listed(tree, path);
+    struct dg_file found;
+
+    *out = dg_map_get(&tree->documents, path);
+    if ((*out && satisfies(*out, NEED_ROOT)) || dg_path_syntax(path) == DG_OTHER_SYNTAX)
+        return DG_OK;
+    if (!file) {
+        enum dg_status st = dg_source_find(&found, tree->arena, tree->source, path, err);
+
+        if (st != DG_OK)
+            return st == DG_ENOTFOUND ? dg_arena_check(tree->arena, err) : st;
+        file = &found;
+    }
+    DG_TRY(document_of(out, tree, file, NEED_ROOT, err));
+    dg_map_entry(&tree->documents, tree->arena, file->path)->value = (void *)*out;
+    return DG_OK;
+}
+
+static const struct dg_node *by_path(void *context, struct dg_str path)
+{
+    struct dg_tree *tree = context;
+    const struct dg_document *doc = NULL;
+
+    if (tree->status == DG_OK)
+        tree->status = dg_tree_load(&doc, tree, path, &tree->error);
+    if (tree->status != DG_OK || !doc)
+        return NULL;
+    if (!doc->root)
+        DG_PUSH(tree->arena, &tree->unreadable, dg_str_copy(tree->arena, path));
+    return doc->root;
+}
+
+static size_t folders_in_common(struct dg_str a, struct dg_str b)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < a.len && i < b.len && a.ptr[i] == b.ptr[i]; i++)
+        count += a.ptr[i] == '/';
+    return count;
+}
+
+/* In a sorted list, the nearest path is on one side or the other of where from belongs. */
+static struct dg_str by_id(void *context, struct dg_str id, struct dg_str from)
+{
+    const struct dg_tree *tree = context;
+    const struct dg_strs *paths = dg_map_get(&tree->ids, id);
+
+    if (!paths)
+        return (struct dg_str){0};
+
+    size_t low = 0, high = paths->len - 1;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+
+        *(dg_str_cmp(paths->at[middle], from) < 0 ? &low : &high) = middle;
+    }
+    if (folders_in_common(paths->at[high], from) > folders_in_common(paths->at[low], from))
+        return paths->at[high];
+    return paths->at[low];
+}
+
+struct dg_schema_files dg_tree_schema_files(struct dg_tree *tree)
+{
+    tree->unreadable.len = 0;
+    return (struct dg_schema_files){.by_path = by_path, .by_id = by_id, .context = tree};
+}
+
+enum dg_status dg_tree_status(const struct dg_tree *tree, struct dg_error *err)
+{
+    if (tree->status != DG_OK)
+        *err = tree->error;
+    return tree->status;
+}
+
+/* Two files that are both too large to read count as the same. */
+static enum dg_status compare_file(bool *differ, struct dg_arena *scratch,
+                                   const struct dg_source *const sources[2], struct dg_str path,
+                                   struct dg_error *err)
+{
+    struct dg_file files[2] = {0};
+    struct dg_str bytes[2] = {0};
+
+    for (size_t i = 0; i < 2; i++) {
+        enum dg_status st = dg_source_find(&files[i], scratch, sources[i], path, err);
+
+        if (st != DG_OK && st != DG_ENOTFOUND)
+            return st;
+    }
+    if (!files[0].path.len || !files[1].path.len || (files[0].id.len && files[1].id.len)) {
+        *differ = files[0].path.len != files[1].path.len || !dg_str_eq(files[0].id, files[1].id);
+        return DG_OK;
+    }
+    for (size_t i = 0; i < 2; i++) {
+        enum dg_status st = dg_source_read(&bytes[i], scratch, sources[i], &files[i], err);
+
+        if (st != DG_OK && st != DG_ELIMIT)
+            return st;
+    }
+    *differ = !dg_str_eq(bytes[0], bytes[1]);
+    return DG_OK;
+}
+
+enum dg_status dg_trees_differ(bool *out, const struct dg_tree *a, const struct dg_tree *b,
+                               struct dg_str path, struct dg_error *err)
+{
+    struct dg_arena *scratch = dg_arena_new(DG_SCRATCH_BUDGET);
+    const struct dg_source *const sources[] = {a->source, b->source};
+    enum dg_status st = compare_file(out, scratch, sources, path, err);
+
+    dg_arena_free(scratch);
+    return st;
+}

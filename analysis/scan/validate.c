@@ -1,0 +1,96 @@
+/* Faults and problems as findings. */
+#include "analysis/scan/check.h"
+
+#include "analysis/scan/scan.h"
+#include "analysis/scan/tree.h"
+
+void dg_report_problem(struct dg_report *report, struct dg_arena *arena,
+                       const struct dg_problem *problem)
+{
+    struct dg_finding *finding = dg_report_add(report, arena, problem->rule);
+
+    finding->where = problem->where;
+    finding->where.file = dg_str_copy(arena, problem->where.file);
+    if (problem->event) {
+        finding->domain = problem->event->domain;
+        finding->event = problem->event->id;
+        dg_finding_arg(finding, arena, "version", problem->event->version);
+    }
+    dg_finding_arg(finding, arena, "name", dg_str_copy(arena, problem->name));
+    dg_finding_arg(finding, arena, "detail", dg_str_copy(arena, problem->detail));
+    report->incomplete |= dg_str_is(dg_rule_kind(problem->rule), "not_checked");
+}
+
+enum dg_rule_id dg_fault_rule(const struct dg_fault *fault)
+{
+    static const enum dg_rule_id rules[] = {
+        [DG_FAULT_SYNTAX] = DG_RULE_FILE_UNREADABLE,
+        [DG_FAULT_METADATA] = DG_RULE_VALUE_UNREADABLE,
+        [DG_FAULT_SCHEMA] = DG_RULE_SCHEMA_INVALID,
+        [DG_FAULT_DUPLICATE] = DG_RULE_DUPLICATE_EVENT,
+    };
+
+    return rules[fault->kind];
+}
+
+struct dg_finding *dg_report_fault(struct dg_report *report, struct dg_arena *arena,
+                                   enum dg_rule_id rule, const struct dg_fault *fault)
+{
+    struct dg_finding *finding = dg_report_add(report, arena, rule);
+
+    finding->where = (struct dg_location){.file = fault->file, .line = fault->line};
+    dg_finding_arg(finding, arena, "file", fault->file);
+    dg_finding_arg(finding, arena, "cause", fault->message);
+    report->incomplete |= fault->kind != DG_FAULT_DUPLICATE;
+    return finding;
+}
+
+static enum dg_status find_problems(struct dg_problems *out, struct dg_arena *scratch,
+                                    const struct dg_catalog *catalog, const struct dg_event *event,
+                                    struct dg_error *err)
+{
+    const struct dg_schema *schema;
+    struct dg_fault among_the_errors;
+
+    DG_TRY(dg_event_compile(&schema, &among_the_errors, scratch, event, err));
+    if (!schema)
+        return DG_OK;
+    dg_check_references(out, scratch, event, schema);
+    return dg_check_event(out, scratch, catalog, event, schema, err);
+}
+
+static enum dg_status validate_events(struct dg_report *out, struct dg_arena *arena,
+                                      const struct dg_catalog *catalog,
+                                      const struct dg_events *events, struct dg_error *err)
+{
+    DG_EACH (event, events) {
+        if (event->standing == DG_FRAGMENT)
+            continue;
+
+        struct dg_arena *scratch = dg_arena_new(DG_SCRATCH_BUDGET);
+        struct dg_problems problems = {0};
+        enum dg_status st = find_problems(&problems, scratch, catalog, event, err);
+
+        DG_EACH (problem, &problems)
+            dg_report_problem(out, arena, problem);
+        dg_arena_free(scratch);
+        DG_TRY(st);
+    }
+    return DG_OK;
+}
+
+enum dg_status dg_validate(struct dg_report *out, struct dg_arena *arena,
+                           const struct dg_catalog *catalog, struct dg_error *err)
+{
+    struct dg_problems problems = {0};
+
+    DG_EACH (fault, &catalog->errors)
+        dg_report_fault(out, arena, fault->doubtful ? DG_RULE_DOUBTFUL_FAULT : dg_fault_rule(fault),
+                        fault);
+    dg_check_catalog(&problems, arena, catalog);
+    DG_EACH (problem, &problems)
+        dg_report_problem(out, arena, problem);
+    DG_TRY(validate_events(out, arena, catalog, &catalog->events, err));
+    DG_TRY(validate_events(out, arena, catalog, &catalog->others, err));
+    return dg_arena_check(arena, err);
+}
