@@ -37,8 +37,13 @@ set(DG_WARNINGS
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
-pkg_check_modules(crypto REQUIRED IMPORTED_TARGET libcrypto)
+pkg_check_modules(crypto REQUIRED IMPORTED_TARGET libcrypto>=3)
+pkg_check_modules(curl REQUIRED IMPORTED_TARGET libcurl>=7.85)
+pkg_check_modules(git2 REQUIRED IMPORTED_TARGET libgit2>=1.5)
+pkg_check_modules(jsonc REQUIRED IMPORTED_TARGET json-c)
+pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
+pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.35)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 
 # One part of the program: the library dg_NAME, made of the sources in FOLDERS.
@@ -56,10 +61,15 @@ endfunction()
 
 dg_part(doc FOLDERS analysis/base analysis/doc analysis/source
     USES PkgConfig::crypto PkgConfig::yaml)
-
+dg_part(jsonc FOLDERS analysis/jsonc USES dg_doc PkgConfig::jsonc)
 dg_part(report FOLDERS analysis/report USES dg_doc)
 dg_part(schema FOLDERS analysis/schema USES dg_report PkgConfig::pcre2 m)
 dg_part(analysis FOLDERS analysis/scan analysis/drift USES dg_schema)
+dg_part(render FOLDERS render USES dg_report dg_jsonc)
+dg_part(config FOLDERS config USES dg_report)
+dg_part(clock FOLDERS vcs/clock)
+dg_part(git FOLDERS vcs/git USES dg_doc PkgConfig::git2)
+dg_part(forge FOLDERS vcs/forge USES dg_jsonc dg_clock PkgConfig::curl Threads::Threads)
 
 if(DG_TESTS)
     enable_testing()

@@ -16,6 +16,8 @@ enum dg_compatibility {
     DG_COMPAT_NONE, /* No payload change fails the check. */
 };
 
+enum dg_role { DG_ROLE_WRITE, DG_ROLE_MAINTAIN, DG_ROLE_ADMIN };
+
 /* Gives every finding of one kind another severity. The last one for a kind wins. */
 struct dg_override {
     struct dg_str kind;
@@ -27,6 +29,7 @@ struct dg_policy {
     enum dg_fail_on fail_on;
     enum dg_compatibility compatibility;
     bool never_acknowledge;
+    enum dg_role accept;             /* The least role that may waive a finding. */
     struct dg_strs include, exclude; /* Patterns for dg_glob_covers. */
     struct DG_VEC(struct dg_override) overrides;
 };

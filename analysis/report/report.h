@@ -58,6 +58,7 @@ struct dg_report {
     struct DG_VEC(struct dg_finding) findings;
     struct DG_VEC(struct dg_inclusion) inclusions;
     bool incomplete; /* Something could not be read or decided; a finding says what. */
+    bool conflicted; /* The change does not merge, so it was compared with where it branched. */
 };
 
 struct dg_tally {

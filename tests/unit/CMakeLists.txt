@@ -18,3 +18,6 @@ foreach(source ${programs})
     add_test(NAME ${part}_${name} COMMAND ${part}_${name})
     set_tests_properties(${part}_${name} PROPERTIES SKIP_RETURN_CODE 77)
 endforeach()
+
+pkg_check_modules(cmark REQUIRED IMPORTED_TARGET libcmark-gfm)
+target_link_libraries(render_inert_test PRIVATE PkgConfig::cmark)

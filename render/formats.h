@@ -1,0 +1,19 @@
+/* formats.h: a concluded report for a terminal, a program, or GitHub's margin notes. */
+#ifndef DG_FORMATS_H
+#define DG_FORMATS_H
+
+#include "analysis/report/report.h"
+
+struct dg_str dg_render_text(struct dg_arena *arena, const struct dg_report *report);
+struct dg_str dg_render_json(struct dg_arena *arena, const struct dg_report *report);
+
+/* Workflow commands, which GitHub Actions turns into annotations. */
+struct dg_str dg_render_workflow(struct dg_arena *arena, const struct dg_report *report);
+
+/* One finding as a few lines of plain text, with indent spaces before all but the first. */
+void dg_render_note(struct dg_buf *buf, const struct dg_finding *finding, int indent);
+
+/* The manual's page of rules. */
+struct dg_str dg_render_rules(struct dg_arena *arena);
+
+#endif

@@ -1,0 +1,114 @@
+#include "render/formats.h"
+
+#include "analysis/jsonc/jsonc.h"
+#include "render/prose.h"
+
+static void add_usage(struct json_object *out, const struct dg_usage *usage)
+{
+    if (usage->reads.len + usage->unaffected.len == 0)
+        return;
+
+    struct json_object *lists = dg_jsonc_add_object(out, "usage");
+    dg_jsonc_add_strs(lists, "reads", &usage->reads);
+    dg_jsonc_add_strs(lists, "unspecified", &usage->unspecified);
+    dg_jsonc_add_strs(lists, "unaffected", &usage->unaffected);
+}
+
+static void add_source(struct json_object *out, struct dg_location where)
+{
+    if (where.file.len == 0)
+        return;
+
+    struct json_object *source = dg_jsonc_add_object(out, "source");
+    dg_jsonc_add_str(source, "file", where.file);
+    if (where.line)
+        dg_jsonc_add_int(source, "line", where.line);
+    if (where.in_base)
+        dg_jsonc_add_bool(source, "inBase", true);
+}
+
+static void add_diff(struct json_object *out, const struct dg_finding *finding,
+                     struct dg_str message)
+{
+    struct dg_str field = dg_finding_get(finding, "field");
+
+    if (!field.ptr && !(dg_rules[finding->rule].flags & DG_PAYLOAD))
+        return;
+
+    struct json_object *diff = dg_jsonc_add_object(out, "diff");
+    dg_jsonc_add_str(diff, "kind", dg_rule_kind(finding->rule));
+    dg_jsonc_add_str(diff, "path", field.ptr ? field : DG_S("(root)"));
+    dg_jsonc_add_str(diff, "detail", message);
+    if (dg_str_is(dg_rule_kind(finding->rule), "field_renamed")) {
+        struct json_object *rename = dg_jsonc_add_object(out, "rename");
+
+        dg_jsonc_add_str(rename, "from", field);
+        dg_jsonc_add_str(rename, "to", dg_finding_get(finding, "to"));
+    }
+}
+
+static void add_finding(struct json_object *out, struct dg_arena *arena,
+                        const struct dg_finding *finding)
+{
+    struct dg_buf message = dg_buf_on(arena), advice = dg_buf_on(arena);
+    struct dg_strs consumers = dg_finding_consumers(arena, finding);
+
+    dg_prose_message(&message, finding, DG_MARKDOWN);
+    dg_prose_advice(&advice, finding, DG_MARKDOWN);
+    dg_jsonc_add_str(out, "id", (struct dg_str){finding->fingerprint.hex, DG_ID_LENGTH});
+    dg_jsonc_add_str(out, "domain", finding->domain);
+    dg_jsonc_add_str(out, "eventId", finding->event);
+    dg_jsonc_add_str(out, "kind", dg_rule_kind(finding->rule));
+    dg_jsonc_add_cstr(out, "severity", dg_severity_names[finding->severity]);
+    dg_jsonc_add_bool(out, "blocking", finding->blocks);
+    if (finding->severity == DG_INFO && (dg_rules[finding->rule].flags & DG_ADDITIVE))
+        dg_jsonc_add_bool(out, "additive", true);
+    if (finding->acknowledged)
+        dg_jsonc_add_bool(out, "acknowledged", true);
+    dg_jsonc_add_str(out, "message", dg_buf_str(&message));
+    if (advice.len)
+        dg_jsonc_add_str(out, "advice", dg_buf_str(&advice));
+    dg_jsonc_add_strs(out, "consumers", &consumers);
+    add_usage(out, &finding->usage);
+    add_source(out, finding->where);
+    add_diff(out, finding, dg_buf_str(&message));
+    if (finding->witness.len)
+        dg_jsonc_add_raw(out, "witness", finding->witness);
+}
+
+static void add_inclusion(struct json_object *out, const struct dg_inclusion *inclusion)
+{
+    static const char *const answers[] = {
+        [DG_UNKNOWN] = "unknown", [DG_HOLDS] = "holds", [DG_BROKEN] = "broken"};
+
+    dg_jsonc_add_str(out, "event", inclusion->event);
+    dg_jsonc_add_cstr(out, "backward", answers[inclusion->backward.answer]);
+    dg_jsonc_add_cstr(out, "forward", answers[inclusion->forward.answer]);
+    if (inclusion->backward.witness.len)
+        dg_jsonc_add_raw(out, "backwardWitness", inclusion->backward.witness);
+    if (inclusion->forward.witness.len)
+        dg_jsonc_add_raw(out, "forwardWitness", inclusion->forward.witness);
+}
+
+struct dg_str dg_render_json(struct dg_arena *arena, const struct dg_report *report)
+{
+    struct dg_tally tally = dg_report_tally(report);
+    struct json_object *root = dg_jsonc_new(arena);
+    struct json_object *findings = dg_jsonc_add_array(root, "findings");
+    struct json_object *inclusions = dg_jsonc_add_array(root, "compatibility");
+
+    DG_EACH (finding, &report->findings)
+        add_finding(dg_jsonc_add_object(findings, NULL), arena, finding);
+    DG_EACH (inclusion, &report->inclusions)
+        add_inclusion(dg_jsonc_add_object(inclusions, NULL), inclusion);
+    dg_jsonc_add_int(root, "breaking", (int64_t)tally.breaking);
+    dg_jsonc_add_int(root, "suspicious", (int64_t)tally.suspicious);
+    dg_jsonc_add_int(root, "info", (int64_t)tally.info);
+    dg_jsonc_add_int(root, "additive", (int64_t)tally.additive);
+    dg_jsonc_add_int(root, "acknowledged", (int64_t)tally.acknowledged);
+    dg_jsonc_add_bool(root, "hasBreaking", tally.breaking > tally.acknowledged);
+    dg_jsonc_add_bool(root, "passed", tally.blocking == 0);
+    dg_jsonc_add_bool(root, "complete", !report->incomplete);
+    dg_jsonc_add_bool(root, "conflict", report->conflicted);
+    return dg_jsonc_pretty(root);
+}

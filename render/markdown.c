@@ -1,0 +1,231 @@
+#include "render/markdown.h"
+
+#include "analysis/base/url.h"
+#include "render/prose.h"
+
+#include <inttypes.h>
+
+enum {
+    SHORT_COMMIT = 7,
+    ROOM_TO_CLOSE = 200, /* For "</details>" and the line that counts what was left out. */
+};
+
+enum section { BLOCKING, LET_THROUGH, FOLDED, NO_SECTION };
+
+static enum section section_of(const struct dg_finding *finding)
+{
+    return finding->blocks ? BLOCKING : finding->severity == DG_BREAKING ? LET_THROUGH : FOLDED;
+}
+
+static void open_section(struct dg_buf *buf, const struct dg_report *report,
+                         const struct dg_finding *first)
+{
+    struct dg_report rest = {0};
+
+    if (section_of(first) == BLOCKING) {
+        bool all_break =
+            report->findings.at[dg_report_tally(report).blocking - 1].severity == DG_BREAKING;
+
+        dg_buf_printf(buf, "\n#### %s\n\n", all_break ? "Breaking" : "Blocking");
+    } else if (section_of(first) == LET_THROUGH) {
+        dg_buf_puts(buf, "\n#### Breaking, but not blocking\n\n");
+    } else {
+        rest.findings.at = report->findings.at + (first - report->findings.at);
+        rest.findings.len = report->findings.len - (size_t)(first - report->findings.at);
+        dg_buf_puts(buf, "\n<details><summary>");
+        dg_prose_counts(buf, dg_report_tally(&rest), ", ");
+        dg_buf_puts(buf, "</summary>\n\n");
+    }
+}
+
+static void put_link(struct dg_buf *buf, struct dg_location where,
+                     const struct dg_occasion *occasion)
+{
+    const char *files = where.in_base ? occasion->base_files : occasion->head_files;
+    const char *path = files ? dg_url_encode_path(buf->arena, where.file) : NULL;
+
+    if (!path)
+        return;
+    dg_buf_printf(buf, " · [view](%s/%s", files, path);
+    if (where.line)
+        dg_buf_printf(buf, "#L%u", where.line);
+    dg_buf_putc(buf, ')');
+}
+
+typedef void prose(struct dg_buf *, const struct dg_finding *, enum dg_medium);
+
+/* Adds a line to a list item, unless it has nothing to say. GitLab joins lines that do not end in
+ * two spaces. */
+static void put_line(struct dg_buf *buf, int indent, const char *lead, prose *say,
+                     const struct dg_finding *finding, const char *tail)
+{
+    size_t before = buf->len;
+
+    dg_buf_printf(buf, "  \n%*s%s", indent, "", lead);
+
+    size_t start = buf->len;
+    say(buf, finding, DG_MARKDOWN);
+    if (buf->len == start)
+        dg_buf_truncate(buf, before);
+    else
+        dg_buf_puts(buf, tail);
+}
+
+static void put_witness(struct dg_buf *buf, int indent, struct dg_str witness)
+{
+    dg_buf_printf(buf, "\n%*s<details><summary>A payload that shows it</summary>\n\n%*s", indent,
+                  "", indent, "");
+    dg_quote(buf, witness, DG_MARKDOWN, DG_PAYLOAD_BYTES);
+    dg_buf_printf(buf, "\n\n%*s</details>\n\n", indent, "");
+}
+
+static void put_finding(struct dg_buf *buf, size_t number, const struct dg_finding *finding,
+                        const struct dg_occasion *occasion)
+{
+    size_t start = buf->len;
+
+    dg_buf_printf(buf, "%zu. ", number);
+
+    int indent = (int)(buf->len - start);
+    if (finding->severity == DG_SUSPICIOUS)
+        dg_buf_puts(buf, "**Suspicious:** ");
+    dg_prose_statement(buf, finding, DG_MARKDOWN);
+    if (finding->severity > DG_INFO)
+        put_line(buf, indent, "", dg_prose_consumers, finding, "");
+    put_line(buf, indent, "**Next:** ", dg_prose_advice, finding, ".");
+    dg_buf_printf(buf, "  \n%*s", indent, "");
+    if (finding->where.file.len) {
+        dg_prose_place(buf, finding, DG_MARKDOWN);
+        put_link(buf, finding->where, occasion);
+        dg_buf_puts(buf, " · ");
+    }
+    dg_buf_printf(buf, "id `%.*s`\n", DG_ID_LENGTH, finding->fingerprint.hex);
+    if (finding->witness.len)
+        put_witness(buf, indent, finding->witness);
+}
+
+static void put_findings(struct dg_buf *buf, const struct dg_report *report,
+                         const struct dg_occasion *occasion, size_t max_bytes)
+{
+    enum section open = NO_SECTION;
+    size_t shown = 0;
+
+    DG_EACH (finding, &report->findings) {
+        size_t before = buf->len;
+
+        if (section_of(finding) != open)
+            open_section(buf, report, finding);
+        put_finding(buf, shown + 1, finding, occasion);
+        if (buf->len + ROOM_TO_CLOSE > max_bytes) {
+            dg_buf_truncate(buf, before);
+            break;
+        }
+        open = section_of(finding);
+        shown++;
+    }
+    if (open == FOLDED)
+        dg_buf_puts(buf, "\n</details>\n");
+
+    size_t left = report->findings.len - shown;
+    if (left)
+        dg_buf_printf(buf, "\n%zu more finding%s not fit here; `driftgate drift` lists them all.\n",
+                      left, left == 1 ? " does" : "s do");
+}
+
+static void put_commit(struct dg_buf *buf, const char *lead, const struct dg_occasion *occasion,
+                       const char *joint)
+{
+    dg_buf_printf(buf, "\n%s ", lead);
+    dg_quote(buf, dg_str_slice(occasion->head, 0, SHORT_COMMIT), DG_MARKDOWN, DG_NAME_BYTES);
+    if (occasion->base_ref.len) {
+        dg_buf_printf(buf, " %s ", joint);
+        dg_quote(buf, occasion->base_ref, DG_MARKDOWN, DG_NAME_BYTES);
+    }
+    dg_buf_puts(buf, " · comment `/driftgate recheck` to run again\n");
+}
+
+static void put_cannot_block(struct dg_buf *buf, const struct dg_occasion *occasion)
+{
+    if (occasion->cannot_block)
+        dg_buf_puts(buf, "\n**This check cannot block the merge here:** the project does not "
+                         "require pipelines to succeed, or the status could not join the pipeline "
+                         "that counts.\n");
+}
+
+static struct dg_str footer(struct dg_arena *arena, const struct dg_report *report,
+                            const struct dg_occasion *occasion)
+{
+    struct dg_buf buf = dg_buf_on(arena);
+
+    if (report->conflicted)
+        dg_buf_puts(&buf, "\nThe branch has a merge conflict, so it was compared with the commit "
+                          "that it started from, and not with what has landed since.\n");
+    if (occasion->head.len)
+        put_commit(&buf, "Checked", occasion, report->conflicted ? "for" : "merged into");
+    return dg_buf_str(&buf);
+}
+
+static const char *emblem(const struct dg_report *report, struct dg_tally tally)
+{
+    if (tally.blocking)
+        return "❌";
+    return tally.breaking || tally.suspicious || report->incomplete ? "⚠️" : "✅";
+}
+
+struct dg_str dg_markdown_report(struct dg_arena *arena, const struct dg_report *report,
+                                 const struct dg_occasion *occasion)
+{
+    struct dg_tally tally = dg_report_tally(report);
+    struct dg_str end = footer(arena, report, occasion);
+    struct dg_buf buf = dg_buf_on(arena);
+    size_t max_bytes = occasion->max_bytes ? occasion->max_bytes : SIZE_MAX;
+
+    dg_buf_printf(&buf, DG_COMMENT_MARKER "\n\n### %s ", emblem(report, tally));
+    dg_prose_verdict(&buf, report);
+    dg_buf_putc(&buf, '\n');
+    if (report->findings.len) {
+        dg_buf_putc(&buf, '\n');
+        dg_prose_counts(&buf, tally, " · ");
+        dg_buf_puts(&buf, report->incomplete ? " · not everything could be checked\n" : "\n");
+    }
+    if (tally.blocking)
+        put_cannot_block(&buf, occasion);
+    put_findings(&buf, report, occasion, max_bytes > end.len ? max_bytes - end.len : 0);
+    dg_buf_add(&buf, end);
+    return dg_str_trim(dg_buf_str(&buf));
+}
+
+struct dg_str dg_markdown_failure(struct dg_arena *arena, const char *headline, struct dg_str cause,
+                                  const struct dg_occasion *occasion)
+{
+    struct dg_buf buf = dg_buf_on(arena);
+
+    dg_buf_printf(&buf, DG_COMMENT_MARKER "\n\n### ❌ %s\n\nThe cause: ", headline);
+    dg_quote(&buf, cause, DG_MARKDOWN, DG_PAYLOAD_BYTES);
+    dg_buf_puts(&buf, "\n\nNothing is known about this change, so the check fails. If running it "
+                      "again does not help, tell whoever operates driftgate.\n");
+    put_cannot_block(&buf, occasion);
+    put_commit(&buf, "Tried", occasion, "for");
+    return dg_str_trim(dg_buf_str(&buf));
+}
+
+struct dg_str dg_markdown_reply_marker(struct dg_arena *arena, int64_t comment_id)
+{
+    return dg_str_format(arena, "<!-- driftgate-reply %" PRId64 " -->", comment_id);
+}
+
+struct dg_str dg_markdown_help(struct dg_arena *arena, int64_t comment_id)
+{
+    return dg_str_format(
+        arena,
+        "%s\n\n"
+        "driftgate compares the event contracts before and after this change, and fails its check "
+        "if the change would break a consumer.\n\n"
+        "| Command | What it does |\n"
+        "|---|---|\n"
+        "| `/driftgate recheck` | Runs the check again, and restores the report if it was deleted |\n"
+        "| `/driftgate help` | Shows this text |\n\n"
+        "A command stands alone on a line of a new comment, and needs write access. "
+        "The policy is `" DG_POLICY_FILE "` on the default branch.",
+        dg_markdown_reply_marker(arena, comment_id).ptr);
+}

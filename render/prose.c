@@ -1,0 +1,189 @@
+#include "render/prose.h"
+
+#include "analysis/base/map.h"
+
+enum { MAX_NAMES_SHOWN = 20 };
+
+static void put_names(struct dg_buf *buf, const struct dg_strs *names, enum dg_medium medium)
+{
+    for (size_t i = 0; i < names->len && i < MAX_NAMES_SHOWN; i++) {
+        dg_buf_puts(buf, i ? ", " : "");
+        dg_quote(buf, names->at[i], medium, DG_NAME_BYTES);
+    }
+    if (names->len > MAX_NAMES_SHOWN)
+        dg_buf_printf(buf, " and %zu more", names->len - MAX_NAMES_SHOWN);
+}
+
+static void put_argument(struct dg_buf *buf, const struct dg_finding *finding, struct dg_str name,
+                         enum dg_medium medium)
+{
+    struct dg_strs values = {0};
+
+    DG_EACH (arg, &finding->args)
+        if (dg_str_eq(arg->name, name))
+            DG_PUSH(buf->arena, &values, arg->value);
+    if (values.len)
+        put_names(buf, &values, medium);
+    else
+        dg_buf_puts(buf, dg_str_is(name, "field") ? "(root)" : "(none)");
+}
+
+static void fill(struct dg_buf *buf, const char *sentence, const struct dg_finding *finding,
+                 enum dg_medium medium)
+{
+    struct dg_str rest = dg_cstr(sentence), piece;
+
+    while (dg_str_split(&piece, &rest, '{')) {
+        dg_buf_add(buf, piece);
+        if (dg_str_split(&piece, &rest, '}'))
+            put_argument(buf, finding, piece, medium);
+    }
+}
+
+void dg_prose_message(struct dg_buf *buf, const struct dg_finding *finding, enum dg_medium medium)
+{
+    fill(buf, dg_rules[finding->rule].sentence, finding, medium);
+}
+
+static struct dg_str joined(struct dg_arena *arena, struct dg_str first, const char *joint,
+                            struct dg_str second)
+{
+    struct dg_buf buf = dg_buf_on(arena);
+
+    dg_buf_add(&buf, first);
+    dg_buf_puts(&buf, first.len && second.len ? joint : "");
+    dg_buf_add(&buf, second);
+    return dg_buf_str(&buf);
+}
+
+void dg_prose_statement(struct dg_buf *buf, const struct dg_finding *finding, enum dg_medium medium)
+{
+    size_t start = buf->len;
+
+    if (finding->event.len) {
+        dg_quote(buf, joined(buf->arena, finding->domain, "/", finding->event), medium,
+                 DG_NAME_BYTES);
+        dg_buf_puts(buf, ": ");
+    }
+    dg_prose_message(buf, finding, medium);
+    dg_buf_putc(buf, '.');
+    if (buf->ptr[start] >= 'a' && buf->ptr[start] <= 'z')
+        buf->ptr[start] -= 'a' - 'A';
+}
+
+struct group {
+    const struct dg_strs *names;
+    const char *lead, *tail;
+    bool stressed;
+};
+
+void dg_prose_consumers(struct dg_buf *buf, const struct dg_finding *finding, enum dg_medium medium)
+{
+    const struct dg_usage *usage = &finding->usage;
+    bool breaks = finding->severity == DG_BREAKING;
+    const struct group groups[] = {
+        {&usage->reads, breaks ? "Breaks" : "Concerns", ".", breaks},
+        {&usage->unspecified, breaks ? "May break" : "May concern", ", which may read any field.",
+         breaks},
+        {&usage->unaffected, "Not affected:", ".", false},
+    };
+    const char *space = "";
+
+    for (const struct group *group = groups; group < groups + DG_COUNT(groups); group++) {
+        const char *stress = group->stressed && medium == DG_MARKDOWN ? "**" : "";
+
+        if (group->names->len == 0)
+            continue;
+        dg_buf_printf(buf, "%s%s%s%s ", space, stress, group->lead, stress);
+        put_names(buf, group->names, medium);
+        dg_buf_puts(buf, group->tail);
+        space = " ";
+    }
+}
+
+void dg_prose_advice(struct dg_buf *buf, const struct dg_finding *finding, enum dg_medium medium)
+{
+    if (finding->acknowledged)
+        dg_buf_puts(buf, "tell the consumers before the new major version is released");
+    else
+        fill(buf, dg_rules[finding->rule].advice, finding, medium);
+}
+
+void dg_prose_place(struct dg_buf *buf, const struct dg_finding *finding, enum dg_medium medium)
+{
+    struct dg_str line = {0};
+
+    if (finding->where.line)
+        line = dg_str_format(buf->arena, "%u", finding->where.line);
+    dg_quote(buf, joined(buf->arena, finding->where.file, ":", line), medium, DG_NAME_BYTES);
+    if (finding->where.in_base)
+        dg_buf_puts(buf, " in the base");
+}
+
+static size_t count_blocked_consumers(struct dg_arena *arena, const struct dg_report *report)
+{
+    struct dg_map consumers = {0};
+
+    DG_EACH (finding, &report->findings) {
+        if (!finding->blocks)
+            continue;
+        DG_EACH (name, &finding->usage.reads)
+            dg_map_add(&consumers, arena, *name);
+        DG_EACH (name, &finding->usage.unspecified)
+            dg_map_add(&consumers, arena, *name);
+    }
+    return consumers.len;
+}
+
+static const char *plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void put_failure(struct dg_buf *buf, const struct dg_report *report, size_t blocking)
+{
+    /* What blocks comes first, and the most severe of it first. */
+    bool all_break = report->findings.at[blocking - 1].severity == DG_BREAKING;
+    bool any_breaks = report->findings.at[0].severity == DG_BREAKING;
+    const char *sort = all_break    ? "breaking"
+                       : any_breaks ? "breaking or suspicious"
+                                    : "suspicious";
+    size_t consumers = count_blocked_consumers(buf->arena, report);
+
+    dg_buf_printf(buf, "%zu %s change%s", blocking, sort, plural(blocking));
+    if (consumers)
+        dg_buf_printf(buf, " %s %zu consumer%s", blocking == 1 ? "reaches" : "reach", consumers,
+                      plural(consumers));
+}
+
+void dg_prose_verdict(struct dg_buf *buf, const struct dg_report *report)
+{
+    struct dg_tally tally = dg_report_tally(report);
+
+    if (tally.blocking)
+        put_failure(buf, report, tally.blocking);
+    else if (tally.breaking)
+        dg_buf_printf(buf, "%zu breaking change%s, %s", tally.breaking, plural(tally.breaking),
+                      tally.acknowledged == tally.breaking ? "acknowledged by a new major version"
+                                                           : "allowed by the policy");
+    else if (tally.suspicious)
+        dg_buf_printf(buf, "No breaking changes, %zu to look at", tally.suspicious);
+    else if (report->incomplete)
+        dg_buf_puts(buf, "No breaking changes in what could be checked");
+    else
+        dg_buf_puts(buf, tally.info ? "No breaking changes" : "All clear: no contract changes");
+}
+
+void dg_prose_counts(struct dg_buf *buf, struct dg_tally tally, const char *joint)
+{
+    const size_t counts[] = {
+        [DG_INFO] = tally.info, [DG_SUSPICIOUS] = tally.suspicious, [DG_BREAKING] = tally.breaking};
+    const char *before = "";
+
+    for (int severity = DG_BREAKING; severity >= DG_INFO; severity--) {
+        if (counts[severity]) {
+            dg_buf_printf(buf, "%s%zu %s", before, counts[severity], dg_severity_names[severity]);
+            before = joint;
+        }
+    }
+}

@@ -1,0 +1,32 @@
+/* prose.h: the sentences that every format shares. Each appends to buf, on one line, with every
+ * name quoted for the medium. */
+#ifndef DG_PROSE_H
+#define DG_PROSE_H
+
+#include "analysis/report/report.h"
+#include "render/escape.h"
+
+/* The rule's sentence with its arguments, and no full stop. */
+void dg_prose_message(struct dg_buf *buf, const struct dg_finding *finding, enum dg_medium medium);
+
+/* "`domain/event`: message." */
+void dg_prose_statement(struct dg_buf *buf, const struct dg_finding *finding,
+                        enum dg_medium medium);
+
+/* Who is hit and who is spared. Nothing if the finding has no consumers. */
+void dg_prose_consumers(struct dg_buf *buf, const struct dg_finding *finding,
+                        enum dg_medium medium);
+
+/* What to do next, with no full stop. Nothing if there is nothing to do. */
+void dg_prose_advice(struct dg_buf *buf, const struct dg_finding *finding, enum dg_medium medium);
+
+/* "`file:line`". The finding must have a file. */
+void dg_prose_place(struct dg_buf *buf, const struct dg_finding *finding, enum dg_medium medium);
+
+/* The verdict in ASCII words and numbers, with no name in it and under 100 bytes. */
+void dg_prose_verdict(struct dg_buf *buf, const struct dg_report *report);
+
+/* "2 breaking", "3 info" and so on with the joint between, leaving out those that are 0. */
+void dg_prose_counts(struct dg_buf *buf, struct dg_tally tally, const char *joint);
+
+#endif
