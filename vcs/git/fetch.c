@@ -1,0 +1,176 @@
+#include "vcs/git/fetch.h"
+
+#include "analysis/base/digest.h"
+#include "vcs/git/internal.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#define SYSTEM_ROOTS "/etc/ssl/certs"
+
+struct transfer {
+    struct dg_arena *arena;
+    const struct dg_fetch *fetch;
+    git_repository *git;
+    git_remote *remote;
+    bool token_given;
+    enum dg_status refusal; /* Set by a callback, since libgit2 loses its reason. */
+    struct dg_error *err;
+};
+
+static int give_token(git_credential **out, const char *url, const char *user, unsigned types,
+                      void *payload)
+{
+    struct transfer *t = payload;
+
+    (void)user, (void)types;
+    if (!dg_str_starts(dg_cstr(url), t->fetch->origin))
+        t->refusal = dg_fail(t->err, DG_EINVAL, "git was sent away from %s", t->fetch->origin);
+    else if (t->token_given)
+        t->refusal = dg_fail(t->err, DG_EDENIED, "the git server refused the token");
+    if (t->refusal != DG_OK)
+        return GIT_EUSER;
+    t->token_given = true;
+    return git_credential_userpass_plaintext_new(out, t->fetch->user, t->fetch->token);
+}
+
+static int watch_size(const git_indexer_progress *progress, void *payload)
+{
+    struct transfer *t = payload;
+
+    if (progress->received_bytes <= t->fetch->max_bytes)
+        return 0;
+    t->refusal = dg_fail(t->err, DG_ELIMIT, "the fetch passed the limit of %" PRIu64 " bytes",
+                         t->fetch->max_bytes);
+    return GIT_EUSER;
+}
+
+static enum dg_status transfer(struct transfer *t, char **refspecs, size_t count)
+{
+    git_fetch_options options;
+
+    git_fetch_options_init(&options, GIT_FETCH_OPTIONS_VERSION);
+    options.download_tags = GIT_REMOTE_DOWNLOAD_TAGS_NONE;
+    options.update_fetchhead = 0;
+    options.follow_redirects = GIT_REMOTE_REDIRECT_NONE;
+    options.callbacks.credentials = give_token;
+    options.callbacks.transfer_progress = watch_size;
+    options.callbacks.payload = t;
+    if (*t->fetch->proxy) {
+        options.proxy_opts.type = GIT_PROXY_SPECIFIED;
+        options.proxy_opts.url = t->fetch->proxy;
+    }
+    t->token_given = false;
+
+    int result = git_remote_fetch(t->remote, &(git_strarray){refspecs, count}, &options, NULL);
+    if (t->refusal != DG_OK)
+        return t->refusal;
+    if (result == GIT_EAUTH)
+        return dg_fail(t->err, DG_EDENIED, "the git server refused the token");
+    return result < 0 ? dg_fail_git(t->err, "cannot fetch %s", t->fetch->url) : DG_OK;
+}
+
+/* Refs are kept only so that the next fetch can say what it has. Naming them by digest keeps the
+ * branch "a/b" from colliding with a deleted branch "a". */
+static char *refspec(struct transfer *t, const char *from, const char *name)
+{
+    struct dg_digest digest = dg_digest_of(dg_cstr(name));
+
+    return (char *)dg_str_format(t->arena, "+%s:refs/driftgate/%.32s", from, digest.hex).ptr;
+}
+
+static bool has_commit(const struct transfer *t, const char *hex)
+{
+    git_commit *commit = NULL;
+    git_oid id;
+    bool found = git_oid_fromstr(&id, hex) == 0 && git_commit_lookup(&commit, t->git, &id) == 0;
+
+    git_commit_free(commit);
+    return found;
+}
+
+/* A fetch of a ref that the server lacks succeeds and keeps the old one, so ask what it offered. */
+static enum dg_status offered_tip(struct dg_commit *out, struct transfer *t, const char *ref)
+{
+    const git_remote_head **heads;
+    size_t count;
+
+    if (git_remote_ls(&heads, &count, t->remote) < 0)
+        return dg_fail_git(t->err, "cannot list the server's branches");
+    for (size_t i = 0; i < count; i++) {
+        if (strcmp(heads[i]->name, ref) == 0) {
+            git_oid_tostr(out->hex, sizeof out->hex, &heads[i]->oid);
+            if (has_commit(t, out->hex))
+                return DG_OK;
+        }
+    }
+    return dg_fail(t->err, DG_ENOTFOUND, "the git server does not have %s", ref);
+}
+
+static enum dg_status branch_ref(const char **out, struct transfer *t, const char *branch)
+{
+    int valid = 0;
+
+    *out = dg_str_format(t->arena, "refs/heads/%s", branch).ptr;
+    if (git_reference_name_is_valid(&valid, *out) < 0 || !valid)
+        return dg_fail(t->err, DG_EINVAL, "\"%s\" is not a valid branch name", branch);
+    return DG_OK;
+}
+
+static enum dg_status fetch_refs(struct dg_fetched *out, struct transfer *t)
+{
+    const char *base, *policy, *pull = t->fetch->pull_ref;
+
+    DG_TRY(branch_ref(&base, t, t->fetch->base_branch));
+    DG_TRY(branch_ref(&policy, t, t->fetch->default_branch));
+
+    char *refspecs[] = {refspec(t, pull, pull), refspec(t, base, base), refspec(t, policy, policy)};
+    DG_TRY(transfer(t, refspecs, strcmp(base, policy) == 0 ? 2 : 3));
+    DG_TRY(offered_tip(&out->base, t, base));
+    return offered_tip(&out->default_branch, t, policy);
+}
+
+/* The pull request's ref can lag the webhook, while the commit itself is already there. */
+static enum dg_status fetch_commit(struct transfer *t)
+{
+    char *by_id = refspec(t, t->fetch->head, t->fetch->pull_ref);
+    enum dg_status st = transfer(t, &by_id, 1);
+
+    if (st == DG_EIO || (st == DG_OK && !has_commit(t, t->fetch->head)))
+        return dg_fail(t->err, DG_ENOTFOUND, "the git server does not have the commit %s",
+                       t->fetch->head);
+    return st;
+}
+
+static enum dg_status configure(const struct dg_fetch *fetch, struct dg_error *err)
+{
+    /* The machine's git configuration could rewrite the URL. */
+    git_libgit2_opts(GIT_OPT_SET_SEARCH_PATH, GIT_CONFIG_LEVEL_SYSTEM, "");
+    git_libgit2_opts(GIT_OPT_SET_SEARCH_PATH, GIT_CONFIG_LEVEL_GLOBAL, "");
+    git_libgit2_opts(GIT_OPT_SET_SEARCH_PATH, GIT_CONFIG_LEVEL_XDG, "");
+    /* With mbedTLS this call replaces the trusted roots, so the system's are named again. */
+    if (*fetch->ca_file &&
+        git_libgit2_opts(GIT_OPT_SET_SSL_CERT_LOCATIONS, fetch->ca_file,
+                         access(SYSTEM_ROOTS, R_OK) == 0 ? SYSTEM_ROOTS : NULL) < 0)
+        return dg_fail_git(err, "cannot load the certificates in ca_file");
+    return DG_OK;
+}
+
+enum dg_status dg_git_fetch(struct dg_fetched *out, struct dg_arena *arena,
+                            const struct dg_fetch *fetch, struct dg_error *err)
+{
+    struct transfer t = {.arena = arena, .fetch = fetch, .err = err};
+
+    DG_TRY(dg_git_start(arena, err));
+    DG_TRY(configure(fetch, err));
+    DG_TRY(dg_git_mirror(&t.git, arena, fetch->mirror, err));
+    if (git_remote_create_anonymous(&t.remote, t.git, fetch->url) < 0)
+        return dg_fail_git(err, "cannot fetch %s", fetch->url);
+
+    enum dg_status st = fetch_refs(out, &t);
+    if (st == DG_OK && !has_commit(&t, fetch->head))
+        st = fetch_commit(&t);
+    git_remote_free(t.remote);
+    return st;
+}

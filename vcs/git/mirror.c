@@ -1,0 +1,67 @@
+/* A mirror on disk: made on first use, locked while it is written, tidied after a crash. */
+#include "vcs/git/internal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The lock file is empty unless a fetch is under way, or died. */
+struct lock {
+    int fd;
+};
+
+static void unlock(void *object)
+{
+    const struct lock *lock = object;
+
+    /* If this fails, the next fetch merely tidies for nothing. */
+    (void)!ftruncate(lock->fd, 0);
+    close(lock->fd);
+}
+
+static int remove_leftover(const char *path, const struct stat *info, int type, struct FTW *where)
+{
+    struct dg_str name = dg_cstr(path + where->base);
+
+    (void)info;
+    if (type == FTW_F && (dg_str_ends(name, ".lock") || dg_str_starts(name, "pack_git2_")))
+        unlink(path);
+    return 0;
+}
+
+static enum dg_status take_turn(struct dg_arena *arena, const char *mirror, struct dg_error *err)
+{
+    struct lock *lock = DG_NEW(arena, struct lock);
+    struct stat info;
+
+    if (mkdir(mirror, 0700) < 0 && errno != EEXIST)
+        return dg_fail_errno(err, "cannot make the mirror");
+    lock->fd =
+        open(dg_str_format(arena, "%s/fetching", mirror).ptr, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (lock->fd < 0)
+        return dg_fail_errno(err, "cannot lock the mirror");
+    dg_arena_defer(arena, unlock, lock);
+    if (flock(lock->fd, LOCK_EX) < 0 || fstat(lock->fd, &info) < 0 || ftruncate(lock->fd, 1) < 0)
+        return dg_fail_errno(err, "cannot lock the mirror");
+    if (info.st_size > 0)
+        nftw(mirror, remove_leftover, 16, FTW_PHYS);
+    return DG_OK;
+}
+
+static void close_mirror(void *git)
+{
+    git_repository_free(git);
+}
+
+enum dg_status dg_git_mirror(git_repository **out, struct dg_arena *arena, const char *path,
+                             struct dg_error *err)
+{
+    DG_TRY(take_turn(arena, path, err));
+    if (git_repository_open_bare(out, path) < 0 && git_repository_init(out, path, true) < 0)
+        return dg_fail_git(err, "cannot make the mirror");
+    dg_arena_defer(arena, close_mirror, *out);
+    return DG_OK;
+}

@@ -1,0 +1,175 @@
+/* A git tree as a source. Nothing is checked out, so there are no links or filters to fear. */
+#include "vcs/git/internal.h"
+
+#include "analysis/base/buf.h"
+
+#include <string.h>
+
+struct tree_source {
+    struct dg_source source;
+    const struct dg_repo *repo;
+    const git_tree *root; /* NULL if the commit lacks the prefix's folder. */
+};
+
+bool dg_git_is_file(const git_tree_entry *entry)
+{
+    return entry && (git_tree_entry_filemode(entry) == GIT_FILEMODE_BLOB ||
+                     git_tree_entry_filemode(entry) == GIT_FILEMODE_BLOB_EXECUTABLE);
+}
+
+bool dg_git_is_folder(const git_tree_entry *entry)
+{
+    return entry && git_tree_entry_type(entry) == GIT_OBJECT_TREE;
+}
+
+/* The caller frees the entry, which is NULL if there is none. */
+static enum dg_status entry_at(git_tree_entry **out, const git_tree *tree, const char *path,
+                               struct dg_error *err)
+{
+    int result = git_tree_entry_bypath(out, tree, path);
+
+    if (result < 0)
+        *out = NULL;
+    if (result < 0 && result != GIT_ENOTFOUND)
+        return dg_fail_git(err, "cannot look up %s", path);
+    return DG_OK;
+}
+
+enum dg_status dg_git_file_id(git_oid *out, const git_tree *tree, const char *path,
+                              struct dg_error *err)
+{
+    git_tree_entry *entry;
+
+    DG_TRY(entry_at(&entry, tree, path, err));
+    *out = dg_git_is_file(entry) ? *git_tree_entry_id(entry) : (git_oid){0};
+    git_tree_entry_free(entry);
+    return DG_OK;
+}
+
+enum dg_status dg_git_blob(git_blob **out, const struct dg_repo *repo, const git_oid *id,
+                           struct dg_error *err)
+{
+    git_object_t type;
+    size_t size;
+
+    /* The size comes first because a look-up inflates the whole blob. */
+    if (git_odb_read_header(&size, &type, repo->odb, id) < 0)
+        return dg_fail_git(err, "cannot read a file");
+    DG_TRY(dg_source_check_size(size, err));
+    if (git_blob_lookup(out, repo->git, id) < 0)
+        return dg_fail_git(err, "cannot read a file");
+    return DG_OK;
+}
+
+static struct dg_file file_of(struct dg_arena *arena, struct dg_str path, const git_oid *id)
+{
+    struct dg_str bytes = {(const char *)id, sizeof *id};
+
+    return (struct dg_file){dg_str_copy(arena, path), dg_str_copy(arena, bytes)};
+}
+
+/* Git's own tools refuse to check these out, but a tree can be made to hold them. */
+static bool is_usable(struct dg_str name)
+{
+    return name.len && !dg_str_is(name, ".") && !dg_str_is(name, "..") && !dg_str_has(name, "/");
+}
+
+static enum dg_status walk(struct dg_listing *listing, struct dg_buf *path, const git_tree *tree,
+                           unsigned depth, struct dg_error *err)
+{
+    const struct dg_filter *filter = listing->filter;
+    size_t folder_len = path->len;
+
+    for (size_t i = 0; i < git_tree_entrycount(tree); i++) {
+        const git_tree_entry *entry = git_tree_entry_byindex(tree, i);
+        struct dg_str name = dg_cstr(git_tree_entry_name(entry));
+        git_tree *folder;
+
+        DG_TRY(dg_listing_step(listing, depth, err));
+        if (!is_usable(name))
+            continue;
+        dg_buf_truncate(path, folder_len);
+        dg_buf_puts(path, folder_len ? "/" : "");
+        dg_buf_add(path, name);
+        if (dg_git_is_file(entry) && filter->want(filter->context, dg_buf_str(path)))
+            DG_PUSH(listing->arena, listing->files,
+                    file_of(listing->arena, dg_buf_str(path), git_tree_entry_id(entry)));
+        if (!dg_git_is_folder(entry) || !filter->enter(filter->context, dg_buf_str(path)))
+            continue;
+        if (git_tree_lookup(&folder, git_tree_owner(tree), git_tree_entry_id(entry)) < 0)
+            return dg_fail_git(err, "cannot list %s", path->ptr);
+
+        enum dg_status st = walk(listing, path, folder, depth + 1, err);
+        git_tree_free(folder);
+        DG_TRY(st);
+    }
+    return DG_OK;
+}
+
+static enum dg_status tree_list(struct dg_files *out, struct dg_arena *arena,
+                                const struct dg_source *source, const struct dg_filter *filter,
+                                struct dg_error *err)
+{
+    const git_tree *root = ((const struct tree_source *)source)->root;
+    struct dg_listing listing = {.files = out, .arena = arena, .filter = filter};
+    struct dg_buf path = dg_buf_on(arena);
+
+    return root ? walk(&listing, &path, root, 0, err) : DG_OK;
+}
+
+static enum dg_status tree_find(struct dg_file *out, struct dg_arena *arena,
+                                const struct dg_source *source, struct dg_str path,
+                                struct dg_error *err)
+{
+    const git_tree *root = ((const struct tree_source *)source)->root;
+    git_oid id = {0};
+
+    if (root)
+        DG_TRY(dg_git_file_id(&id, root, path.ptr, err));
+    if (git_oid_is_zero(&id))
+        return dg_fail(err, DG_ENOTFOUND, "there is no file %s", path.ptr);
+    *out = file_of(arena, path, &id);
+    return DG_OK;
+}
+
+static enum dg_status tree_read(struct dg_str *out, struct dg_arena *arena,
+                                const struct dg_source *source, const struct dg_file *file,
+                                struct dg_error *err)
+{
+    git_blob *blob;
+    git_oid id;
+
+    memcpy(&id, file->id.ptr, sizeof id);
+    DG_TRY(dg_git_blob(&blob, ((const struct tree_source *)source)->repo, &id, err));
+    *out = dg_str_copy(arena,
+                       (struct dg_str){git_blob_rawcontent(blob), (size_t)git_blob_rawsize(blob)});
+    git_blob_free(blob);
+    return DG_OK;
+}
+
+static enum dg_status descend(const git_tree **tree, struct dg_repo *repo, struct dg_error *err)
+{
+    git_tree_entry *entry;
+    git_tree *folder = NULL;
+    enum dg_status st = entry_at(&entry, *tree, repo->prefix, err);
+
+    if (dg_git_is_folder(entry) &&
+        git_tree_lookup(&folder, repo->git, git_tree_entry_id(entry)) < 0)
+        st = dg_fail_git(err, "cannot list %s", repo->prefix);
+    git_tree_entry_free(entry);
+    *tree = dg_git_keep(repo, folder);
+    return st;
+}
+
+enum dg_status dg_git_tree_source(const struct dg_source **out, struct dg_repo *repo,
+                                  const git_tree *tree, struct dg_error *err)
+{
+    static const struct dg_source_ops ops = {tree_list, tree_find, tree_read};
+    struct tree_source *self = DG_NEW(repo->arena, struct tree_source);
+
+    if (*repo->prefix)
+        DG_TRY(descend(&tree, repo, err));
+    *self = (struct tree_source){{&ops}, repo, tree};
+    *out = &self->source;
+    return DG_OK;
+}

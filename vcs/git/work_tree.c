@@ -1,0 +1,103 @@
+/* The files on disk as git sees them, so that generated ones do not look like additions. */
+#include "vcs/git/internal.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+struct work_tree {
+    struct dg_source source;
+    const struct dg_source *disk;
+    const struct dg_repo *repo;
+    git_index *index;
+};
+
+struct sieve {
+    const struct work_tree *tree;
+    const struct dg_filter *inner;
+};
+
+static bool is_ignored(const struct work_tree *tree, const char *path)
+{
+    int ignored = 0;
+
+    return git_ignore_path_is_ignored(&ignored, tree->repo->git, path) == 0 && ignored;
+}
+
+static bool enter(const void *context, struct dg_str folder)
+{
+    const struct sieve *sieve = context;
+    const struct work_tree *tree = sieve->tree;
+    char path[PATH_MAX];
+    size_t position;
+
+    if (!sieve->inner->enter(sieve->inner->context, folder))
+        return false;
+    snprintf(path, sizeof path, "%s%.*s", tree->repo->prefix, DG_FMT(folder));
+
+    const git_index_entry *entry = git_index_get_bypath(tree->index, path, 0);
+    if (entry && entry->mode == GIT_FILEMODE_COMMIT)
+        return false;
+    snprintf(path, sizeof path, "%s%.*s/", tree->repo->prefix, DG_FMT(folder));
+    return git_index_find_prefix(&position, tree->index, path) == 0 || !is_ignored(tree, path);
+}
+
+static bool want(const void *context, struct dg_str file)
+{
+    const struct sieve *sieve = context;
+    char path[PATH_MAX];
+
+    if (!sieve->inner->want(sieve->inner->context, file))
+        return false;
+    snprintf(path, sizeof path, "%s%.*s", sieve->tree->repo->prefix, DG_FMT(file));
+    return git_index_find(NULL, sieve->tree->index, path) == 0 || !is_ignored(sieve->tree, path);
+}
+
+static const struct dg_source *disk_of(const struct dg_source *source)
+{
+    return ((const struct work_tree *)source)->disk;
+}
+
+static enum dg_status work_list(struct dg_files *out, struct dg_arena *arena,
+                                const struct dg_source *source, const struct dg_filter *filter,
+                                struct dg_error *err)
+{
+    struct sieve sieve = {(const struct work_tree *)source, filter};
+
+    return dg_source_list(out, arena, disk_of(source), &(struct dg_filter){enter, want, &sieve},
+                          err);
+}
+
+static enum dg_status work_find(struct dg_file *out, struct dg_arena *arena,
+                                const struct dg_source *source, struct dg_str path,
+                                struct dg_error *err)
+{
+    return dg_source_find(out, arena, disk_of(source), path, err);
+}
+
+static enum dg_status work_read(struct dg_str *out, struct dg_arena *arena,
+                                const struct dg_source *source, const struct dg_file *file,
+                                struct dg_error *err)
+{
+    return dg_source_read(out, arena, disk_of(source), file, err);
+}
+
+static void free_index(void *index)
+{
+    git_index_free(index);
+}
+
+enum dg_status dg_repo_work_tree(const struct dg_source **out, struct dg_repo *repo,
+                                 struct dg_error *err)
+{
+    static const struct dg_source_ops ops = {work_list, work_find, work_read};
+    struct work_tree *tree = DG_NEW(repo->arena, struct work_tree);
+
+    if (git_repository_is_bare(repo->git))
+        return dg_fail(err, DG_EINVAL, "the repository is bare, so it has no working tree");
+    *tree = (struct work_tree){.source = {&ops}, .repo = repo};
+    if (git_repository_index(&tree->index, repo->git) < 0)
+        return dg_fail_git(err, "cannot read the index");
+    dg_arena_defer(repo->arena, free_index, tree->index);
+    *out = &tree->source;
+    return dg_source_open_dir(&tree->disk, repo->arena, repo->directory, err);
+}
