@@ -1,0 +1,82 @@
+#include "vcs/forge/allowance.h"
+
+#include "vcs/clock/clock.h"
+#include "vcs/forge/http.h"
+
+enum { BLIND_WAIT_SECONDS = 60, MAX_DOUBLINGS = 4, LONGEST_WAIT_SECONDS = 3700 };
+
+struct allowance {
+    int64_t resume_at;  /* By dg_now_ms. */
+    int64_t next_write; /* By dg_steady_ms. */
+    int refusals;       /* In a row. */
+};
+
+static struct allowance *lock_allowance(struct dg_session *session)
+{
+    struct dg_forge *forge = session->forge;
+
+    pthread_mutex_lock(&forge->lock);
+    return dg_forge_record(forge, &forge->allowances, session->target.installation,
+                           sizeof(struct allowance));
+}
+
+enum dg_status dg_allowance_take(struct dg_session *session, bool is_write, struct dg_error *err)
+{
+    struct allowance *allowance = lock_allowance(session);
+    int64_t now = dg_steady_ms(), turn = now;
+    bool limited = allowance->resume_at > dg_now_ms();
+
+    session->resume_at = allowance->resume_at;
+    if (is_write && !limited) {
+        turn = allowance->next_write > now ? allowance->next_write : now;
+        allowance->next_write = turn + session->forge->account->write_interval_ms;
+    }
+    pthread_mutex_unlock(&session->forge->lock);
+
+    if (limited)
+        return dg_fail(err, DG_EBUSY, "the forge's rate limit is in force");
+    if (!dg_sleep_ms(turn - now, session->stop))
+        return dg_fail(err, DG_ESTOPPED, "the request was called off");
+    return DG_OK;
+}
+
+/* GitHub's headers start with "X-", and GitLab's do not. */
+static bool number_header(int64_t *out, struct dg_session *session, const char *name)
+{
+    return dg_str_to_int(out, dg_http_header(session, name)) ||
+           dg_str_to_int(out, dg_http_header(session, name + 2));
+}
+
+/* How many seconds the forge asks for, or -1 if it does not say. */
+static int64_t asked_wait(struct dg_session *session, bool refused)
+{
+    int64_t seconds, remaining, reset;
+
+    if (refused && dg_str_to_int(&seconds, dg_http_header(session, "Retry-After")))
+        return seconds;
+    if (!number_header(&remaining, session, "X-RateLimit-Remaining") || remaining > 0 ||
+        !number_header(&reset, session, "X-RateLimit-Reset"))
+        return -1;
+    seconds = reset - dg_now_ms() / 1000;
+    return seconds > 0 ? seconds : 0;
+}
+
+bool dg_allowance_note(struct dg_session *session, long code, struct dg_str body)
+{
+    int64_t seconds = asked_wait(session, code == 403 || code == 429 || code == 503);
+    bool refused = code == 429 || (code == 403 && (seconds >= 0 || dg_str_has(body, "rate limit")));
+    struct allowance *allowance = lock_allowance(session);
+
+    if (refused && seconds < 0)
+        seconds = BLIND_WAIT_SECONDS << allowance->refusals;
+    if (refused && seconds == 0)
+        seconds = 1;
+    if (seconds > LONGEST_WAIT_SECONDS)
+        seconds = LONGEST_WAIT_SECONDS;
+    if (seconds > 0 && dg_now_ms() + seconds * 1000 > allowance->resume_at)
+        allowance->resume_at = dg_now_ms() + seconds * 1000;
+    allowance->refusals = refused ? allowance->refusals + (allowance->refusals < MAX_DOUBLINGS) : 0;
+    session->resume_at = allowance->resume_at;
+    pthread_mutex_unlock(&session->forge->lock);
+    return refused;
+}

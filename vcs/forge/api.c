@@ -1,0 +1,176 @@
+#include "vcs/forge/api.h"
+
+#include "vcs/forge/allowance.h"
+#include "vcs/forge/http.h"
+
+#include <string.h>
+
+enum { MAX_PAGES = 1000, SHORTEST_SECRET_PIECE = 8 };
+
+struct call {
+    struct dg_session *session;
+    struct dg_arena *arena; /* For the answer. */
+    struct dg_request request;
+    struct json_object *answer;
+};
+
+void dg_redact(struct dg_error *err, const char *secret)
+{
+    size_t secret_len = dg_cstr(secret).len;
+
+    for (char *at = err->message; *at && secret_len; at++) {
+        size_t len = strnlen(at, secret_len);
+
+        if ((len == secret_len || len >= SHORTEST_SECRET_PIECE) && memcmp(at, secret, len) == 0)
+            memset(at, '*', len);
+    }
+}
+
+static enum dg_status status_of(long code)
+{
+    if (code == 401 || code == 403)
+        return DG_EDENIED;
+    if (code == 404 || code == 410)
+        return DG_ENOTFOUND;
+    return code == 408 || code == 409 || code >= 500 ? DG_EIO : DG_EINVAL;
+}
+
+/* GitHub and Gitea say why in "message"; GitLab there or in "error". */
+static struct dg_str reason_in(struct json_object *answer)
+{
+    struct dg_str message = dg_jsonc_str(answer, "message");
+
+    if (message.len == 0 && dg_jsonc_at(answer, "message"))
+        return dg_jsonc_compact(dg_jsonc_at(answer, "message"));
+    return message.len ? message : dg_jsonc_str(answer, "error");
+}
+
+static enum dg_status exchange(struct call *call, struct dg_error *err)
+{
+    long *code = &call->session->last_code;
+    struct dg_str body;
+
+    *code = 0;
+    call->answer = NULL;
+    DG_TRY(dg_allowance_take(call->session, call->request.body.len > 0, err));
+    DG_TRY(dg_http_exchange(code, &body, call->arena, call->session, &call->request, err));
+    if (dg_allowance_note(call->session, *code, body))
+        return dg_fail(err, DG_EBUSY, "the forge's rate limit was reached");
+
+    bool is_json = dg_jsonc_parse(&call->answer, call->arena, body, err) == DG_OK;
+    if (*code / 100 == 2 && !is_json && *code != 204)
+        return dg_fail(err, DG_EIO, "the answer is not JSON");
+    if (*code / 100 == 2)
+        return DG_OK;
+
+    struct dg_str reason = reason_in(is_json ? call->answer : NULL);
+    return dg_fail(err, status_of(*code), "the forge answered %ld%s%.*s", *code,
+                   reason.len ? ", " : "", DG_FMT(reason));
+}
+
+static enum dg_status send_as(struct call *call, const char *token, struct dg_error *err)
+{
+    struct dg_str path = dg_cstr(call->request.url);
+
+    call->request.token = token;
+
+    enum dg_status st = exchange(call, err);
+    if (st != DG_OK) {
+        dg_str_eat(&path, call->session->forge->account->api_url);
+        dg_error_prefix(err, "%s %.*s", call->request.method,
+                        DG_FMT(dg_str_slice(path, 0, dg_str_find(path, DG_S("?")))));
+        dg_redact(err, token);
+    }
+    return st;
+}
+
+static enum dg_status send_signed_in(struct call *call, struct dg_error *err)
+{
+    struct dg_session *session = call->session;
+    const struct dg_forge_ops *ops = session->forge->ops;
+
+    DG_TRY(ops->sign_in(session, false, err));
+
+    const char *token = session->token;
+    enum dg_status st = send_as(call, token, err);
+    if (session->last_code != 401)
+        return st;
+    /* An App's token can be revoked before its time. */
+    DG_TRY(ops->sign_in(session, true, err));
+    return strcmp(session->token, token) == 0 ? st : send_as(call, session->token, err);
+}
+
+static const char *url_of(struct dg_session *session, const char *path)
+{
+    return DG_PATH(session, "%s%s", session->forge->account->api_url, path);
+}
+
+enum dg_status dg_api_call_as(struct json_object **out, struct dg_session *session,
+                              const char *token, const char *method, const char *path,
+                              struct json_object *body, struct dg_error *err)
+{
+    struct call call = {session, session->arena, .request = {method, .url = url_of(session, path)}};
+
+    if (body)
+        call.request.body = dg_jsonc_compact(body);
+    DG_TRY(token ? send_as(&call, token, err) : send_signed_in(&call, err));
+    if (out)
+        *out = call.answer;
+    return DG_OK;
+}
+
+enum dg_status dg_api_get(struct json_object **out, struct dg_session *session, const char *path,
+                          struct dg_error *err)
+{
+    return dg_api_call_as(out, session, NULL, "GET", path, NULL, err);
+}
+
+enum dg_status dg_api_send(struct json_object **out, struct dg_session *session, const char *method,
+                           const char *path, struct json_object *body, struct dg_error *err)
+{
+    return dg_api_call_as(out, session, NULL, method, path, body, err);
+}
+
+/* A short page need not be the last, and Gitea repeats the whole list for any page number, so only
+ * the headers say whether there is more. */
+static const char *next_page(struct dg_session *session, const char *first)
+{
+    struct dg_str links, link;
+    int64_t page;
+
+    if (dg_str_to_int(&page, dg_http_header(session, "X-Next-Page")))
+        return DG_PATH(session, "%s&page=%" PRId64, first, page);
+    links = dg_http_header(session, "Link");
+    while (dg_str_split(&link, &links, '<')) {
+        struct dg_str url;
+
+        if (dg_str_split(&url, &link, '>') && dg_str_has(link, "rel=\"next\""))
+            return dg_str_copy(session->arena, url).ptr;
+    }
+    return NULL;
+}
+
+enum dg_status dg_api_search(struct dg_session *session, const char *path,
+                             bool (*visit)(void *context, struct json_object *item), void *context,
+                             struct dg_error *err)
+{
+    const char *first = url_of(session, path), *url = first;
+
+    for (int page = 0; url; page++) {
+        if (page == MAX_PAGES)
+            return dg_fail(err, DG_ELIMIT, "a list has more than %d pages", MAX_PAGES);
+
+        struct call call = {session, dg_arena_new(DG_NO_BUDGET), .request = {"GET", .url = url}};
+        enum dg_status st = send_signed_in(&call, err);
+        bool found = false;
+
+        if (st == DG_OK && !dg_jsonc_is_array(call.answer))
+            st = dg_fail(err, DG_EIO, "the forge answered %s with no list", path);
+        for (size_t i = 0; st == DG_OK && !found && i < dg_jsonc_len(call.answer); i++)
+            found = visit(context, dg_jsonc_item(call.answer, i));
+        dg_arena_free(call.arena);
+        DG_TRY(st);
+        url = found ? NULL : next_page(session, first);
+    }
+    return DG_OK;
+}

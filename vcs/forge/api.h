@@ -1,0 +1,32 @@
+/* api.h: JSON calls to the forge, signed in and within its rate limits, with answers turned into
+ * statuses. A path starts with "/" and is appended to the API's root. */
+#ifndef DG_API_H
+#define DG_API_H
+
+#include "vcs/forge/ops.h"
+
+/* A path in the session's arena. Encode any text that goes into it. */
+#define DG_PATH(session, ...) (dg_str_format((session)->arena, __VA_ARGS__).ptr)
+
+enum dg_status dg_api_get(struct json_object **out, struct dg_session *session, const char *path,
+                          struct dg_error *err);
+
+/* out may be NULL. */
+enum dg_status dg_api_send(struct json_object **out, struct dg_session *session, const char *method,
+                           const char *path, struct json_object *body, struct dg_error *err);
+
+/* A call with another token than the session's. body may be NULL. */
+enum dg_status dg_api_call_as(struct json_object **out, struct dg_session *session,
+                              const char *token, const char *method, const char *path,
+                              struct json_object *body, struct dg_error *err);
+
+/* Shows each item of a list to visit, until that returns true or the forge names no next page.
+ * The path must have a query. An item lasts only for the call. */
+enum dg_status dg_api_search(struct dg_session *session, const char *path,
+                             bool (*visit)(void *context, struct json_object *item), void *context,
+                             struct dg_error *err);
+
+/* Replaces each copy of the secret, which may be NULL, even one that the message cuts short. */
+void dg_redact(struct dg_error *err, const char *secret);
+
+#endif

@@ -1,0 +1,121 @@
+/* Comments work alike on every forge; only paths and member names differ. */
+#include "vcs/forge/api.h"
+
+struct search {
+    struct dg_session *session;
+    struct dg_identity self;
+    const char *marker;
+    struct dg_comment *found;
+};
+
+static bool is_known(const struct dg_identity *self)
+{
+    return self->id || *self->login;
+}
+
+static enum dg_status who_am_i(struct dg_identity *out, struct dg_session *session,
+                               struct dg_error *err)
+{
+    struct dg_forge *forge = session->forge;
+
+    pthread_mutex_lock(&forge->lock);
+    *out = forge->self;
+    pthread_mutex_unlock(&forge->lock);
+    if (is_known(out))
+        return DG_OK;
+
+    DG_TRY(forge->ops->identify(out, session, err));
+    pthread_mutex_lock(&forge->lock);
+    forge->self = *out;
+    pthread_mutex_unlock(&forge->lock);
+    return DG_OK;
+}
+
+static bool is_by(const struct dg_identity *self, const struct dg_comment *comment)
+{
+    return self->id ? comment->author_id == self->id : dg_str_is(comment->author, self->login);
+}
+
+enum dg_status dg_session_is_own(bool *out, struct dg_session *session,
+                                 const struct dg_comment *comment, struct dg_error *err)
+{
+    struct dg_identity self;
+
+    DG_TRY(who_am_i(&self, session, err));
+    *out = is_by(&self, comment);
+    return DG_OK;
+}
+
+/* The author alone is not enough, as a person may share the token; nor is the marker, as anyone
+ * may paste it. */
+static bool take_if_ours(void *context, struct json_object *item)
+{
+    struct search *search = context;
+    const struct dg_comment_ops *ops = search->session->forge->ops->comments;
+    struct json_object *author = dg_jsonc_at(item, ops->author);
+    struct dg_comment comment = {
+        .id = dg_jsonc_int(item, "id"),
+        .author_id = dg_jsonc_int(author, "id"),
+        .author = dg_jsonc_str(author, ops->login),
+        .body = dg_jsonc_str(item, "body"),
+    };
+
+    if (comment.id <= 0 || !is_by(&search->self, &comment) ||
+        !dg_str_starts(comment.body, search->marker))
+        return false;
+    comment.author = dg_str_copy(search->session->arena, comment.author);
+    comment.body = dg_str_copy(search->session->arena, comment.body);
+    *search->found = comment;
+    return true;
+}
+
+enum dg_status dg_session_find_comment(struct dg_comment *out, struct dg_session *session,
+                                       const char *marker, int64_t hint, struct dg_error *err)
+{
+    const struct dg_comment_ops *ops = session->forge->ops->comments;
+    struct search search = {.session = session, .marker = marker, .found = out};
+
+    *out = (struct dg_comment){0};
+    DG_TRY(who_am_i(&search.self, session, err));
+    if (hint) {
+        struct json_object *item = NULL;
+        enum dg_status st = dg_api_get(&item, session, ops->path(session, hint), err);
+
+        if (st != DG_ENOTFOUND && (st != DG_OK || take_if_ours(&search, item)))
+            return st;
+    }
+    return dg_api_search(session, DG_PATH(session, "%s?%s", ops->path(session, 0), ops->list_query),
+                         take_if_ours, &search, err);
+}
+
+enum dg_status dg_session_put_comment(struct dg_comment *comment, struct dg_session *session,
+                                      struct dg_str body, struct dg_error *err)
+{
+    const struct dg_comment_ops *ops = session->forge->ops->comments;
+    struct json_object *request = dg_jsonc_new(session->arena), *answer;
+
+    if (comment->id && dg_str_eq(dg_str_trim(comment->body), dg_str_trim(body)))
+        return DG_OK;
+    if (dg_str_starts(body, "/") || dg_str_has(body, "\n/") || dg_str_has(body, "\r"))
+        return dg_fail(err, DG_EINVAL, "a comment was withheld: a line of it could be a command");
+
+    dg_jsonc_add_str(request, "body", body);
+    DG_TRY(dg_api_send(&answer, session, comment->id ? ops->edit_method : "POST",
+                       ops->path(session, comment->id), request, err));
+    if (!comment->id)
+        comment->id = dg_jsonc_int(answer, "id");
+    comment->body = body;
+    return DG_OK;
+}
+
+enum dg_status dg_session_react(struct dg_session *session, int64_t comment_id, const char *emoji,
+                                struct dg_error *err)
+{
+    const struct dg_comment_ops *ops = session->forge->ops->comments;
+    struct json_object *request = dg_jsonc_new(session->arena);
+
+    dg_jsonc_add_cstr(request, ops->reaction_field, emoji);
+    return dg_api_send(NULL, session, "POST",
+                       DG_PATH(session, "%s/%s", ops->path(session, comment_id), ops->reactions),
+                       request, err);
+}

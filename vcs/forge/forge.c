@@ -1,0 +1,124 @@
+#include "vcs/forge/ops.h"
+
+#include "analysis/base/buf.h"
+#include "analysis/base/glob.h"
+#include "vcs/forge/crypto.h"
+
+#include <curl/curl.h>
+
+static const struct dg_forge_ops *ops_for(const struct dg_account *account)
+{
+    static const struct dg_forge_ops *const by_kind[] = {
+        [DG_GITHUB] = &dg_github_token_ops,
+        [DG_GITLAB] = &dg_gitlab_ops,
+        [DG_GITEA] = &dg_gitea_ops,
+    };
+
+    return account->app_id ? &dg_github_app_ops : by_kind[account->kind];
+}
+
+static void destroy(void *object)
+{
+    struct dg_forge *forge = object;
+
+    dg_arena_free(forge->cache);
+    pthread_mutex_destroy(&forge->lock);
+    curl_global_cleanup();
+}
+
+enum dg_status dg_forge_new(struct dg_forge **out, struct dg_arena *arena,
+                            const struct dg_account *account, struct dg_error *err)
+{
+    struct dg_forge *forge = DG_NEW(arena, struct dg_forge);
+    struct dg_str signing_token = dg_cstr(account->signing_token);
+
+    if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
+        return dg_fail(err, DG_EIO, "cannot start libcurl");
+    forge->account = account;
+    forge->ops = ops_for(account);
+    forge->cache = dg_arena_new(DG_NO_BUDGET);
+    pthread_mutex_init(&forge->lock, NULL);
+    dg_arena_defer(arena, destroy, forge);
+
+    if (account->private_key)
+        DG_TRY(dg_rsa_key(&forge->app_key, arena, dg_cstr(account->private_key), err));
+    if (signing_token.ptr && (!dg_str_eat(&signing_token, "whsec_") ||
+                              !dg_base64_decode(&forge->signing_key, arena, signing_token)))
+        return dg_fail(err, DG_EINVAL, "signing_token must be \"whsec_\" followed by base64");
+    *out = forge;
+    return DG_OK;
+}
+
+const struct dg_account *dg_forge_account(const struct dg_forge *forge)
+{
+    return forge->account;
+}
+
+size_t dg_forge_comment_limit(const struct dg_forge *forge)
+{
+    return forge->ops->comment_limit;
+}
+
+static struct dg_str lower_case(struct dg_arena *arena, struct dg_str text)
+{
+    struct dg_buf buf = dg_buf_on(arena);
+
+    for (size_t i = 0; i < text.len; i++)
+        dg_buf_putc(&buf, (char)(text.ptr[i] >= 'A' && text.ptr[i] <= 'Z' ? text.ptr[i] - 'A' + 'a'
+                                                                          : text.ptr[i]));
+    return dg_buf_str(&buf);
+}
+
+bool dg_forge_serves(const struct dg_forge *forge, struct dg_str repository)
+{
+    struct dg_arena *scratch = dg_arena_new(DG_NO_BUDGET);
+    bool served = forge->account->repositories.len == 0;
+
+    /* Every forge ignores case in names. A pattern covers GitLab's subgroups below it. */
+    repository = lower_case(scratch, repository);
+    DG_EACH (pattern, &forge->account->repositories)
+        served |= dg_glob_matches(
+            lower_case(scratch, dg_str_format(scratch, "%.*s/**", DG_FMT(*pattern))), repository);
+    dg_arena_free(scratch);
+    return served;
+}
+
+bool dg_forge_locate(struct dg_target *out, const struct dg_forge *forge, struct dg_str url)
+{
+    struct dg_str page = dg_cstr(forge->ops->pull_page);
+
+    *out = (struct dg_target){0};
+    if (!dg_str_eat(&url, forge->account->url) || !dg_str_eat(&url, "/"))
+        return false;
+    url = dg_str_slice(url, 0, dg_str_find(url, DG_S("#")));
+    url = dg_str_slice(url, 0, dg_str_find(url, DG_S("?")));
+
+    /* Searching from the end passes over a repository that is itself named "pull". */
+    for (size_t at = url.len; at-- > 0;) {
+        struct dg_str rest = dg_str_slice(url, at, url.len), number;
+
+        if (dg_str_eat(&rest, page.ptr) && dg_str_split(&number, &rest, '/') &&
+            dg_str_to_int(&out->number, number)) {
+            out->repository = dg_str_slice(url, 0, at);
+            return out->number > 0 && dg_str_has(out->repository, "/");
+        }
+    }
+    return false;
+}
+
+void *dg_forge_record(struct dg_forge *forge, struct dg_map *map, int64_t key, size_t size)
+{
+    struct dg_str bytes = {(const char *)&key, sizeof key};
+    void *record = dg_map_get(map, bytes);
+
+    if (!record) {
+        record = dg_arena_alloc(forge->cache, 1, size);
+        dg_map_entry(map, forge->cache, dg_str_copy(forge->cache, bytes))->value = record;
+    }
+    return record;
+}
+
+bool dg_is_commit_id(struct dg_str text)
+{
+    return text.len == 40 && dg_str_only(text, "0123456789abcdef");
+}

@@ -1,0 +1,127 @@
+/* An App signs a short-lived JWT with its key, and trades that for a token to one repository. */
+#include "vcs/forge/github/github.h"
+
+#include "analysis/base/buf.h"
+#include "vcs/clock/clock.h"
+#include "vcs/forge/crypto.h"
+
+#include <stdio.h>
+
+enum {
+    CLOCK_SKEW_SECONDS = 60,
+    JWT_SECONDS = 9 * 60,
+    /* A token lasts an hour; the margin lets a long fetch finish. */
+    TOKEN_REUSE_MS = 40 * 60 * 1000,
+};
+
+#define TOKEN_BYTES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-._~+/="
+
+struct cached_token {
+    struct dg_buf text;
+    int64_t installation, good_until;
+};
+
+static enum dg_status call_as_app(struct json_object **out, struct dg_session *session,
+                                  const char *path, struct json_object *body, struct dg_error *err)
+{
+    struct json_object *claims = dg_jsonc_new(session->arena);
+    const char *app_id = session->forge->account->app_id, *jwt;
+    int64_t now = dg_now_ms() / 1000, number;
+
+    dg_jsonc_add_int(claims, "iat", now - CLOCK_SKEW_SECONDS);
+    dg_jsonc_add_int(claims, "exp", now + JWT_SECONDS);
+    if (dg_str_to_int(&number, dg_cstr(app_id)))
+        dg_jsonc_add_int(claims, "iss", number);
+    else
+        dg_jsonc_add_cstr(claims, "iss", app_id);
+    DG_TRY(
+        dg_jwt_sign(&jwt, session->arena, session->forge->app_key, dg_jsonc_compact(claims), err));
+    return dg_api_call_as(out, session, jwt, body ? "POST" : "GET", path, body, err);
+}
+
+static enum dg_status find_installation(struct dg_session *session, struct dg_error *err)
+{
+    struct json_object *answer;
+
+    DG_TRY(call_as_app(&answer, session, DG_REPO_PATH(session, "%s", "/installation"), NULL, err));
+    session->target.installation = dg_jsonc_int(answer, "id");
+    return DG_OK;
+}
+
+static enum dg_status mint(struct dg_session *session, struct dg_error *err)
+{
+    const struct dg_target *target = &session->target;
+    struct json_object *scope = dg_jsonc_new(session->arena), *answer;
+    struct dg_str name = target->repository;
+
+    if (!target->installation)
+        DG_TRY(find_installation(session, err));
+    if (target->repository_id)
+        dg_jsonc_add_int(dg_jsonc_add_array(scope, "repository_ids"), NULL, target->repository_id);
+    else
+        dg_jsonc_add_str(dg_jsonc_add_array(scope, "repositories"), NULL,
+                         dg_str_slice(name, dg_str_rfind(name, '/') + 1, name.len));
+    DG_TRY(call_as_app(
+        &answer, session,
+        DG_PATH(session, "/app/installations/%" PRId64 "/access_tokens", target->installation),
+        scope, err));
+    if (!dg_str_only(dg_jsonc_str(answer, "token"), TOKEN_BYTES))
+        return dg_fail(err, DG_EIO, "the forge gave no usable installation token");
+    session->token = dg_jsonc_str(answer, "token").ptr;
+    return DG_OK;
+}
+
+static struct cached_token *lock_cache(struct dg_session *session)
+{
+    struct dg_forge *forge = session->forge;
+
+    pthread_mutex_lock(&forge->lock);
+    return dg_forge_record(forge, &forge->app_tokens, session->target.repository_id,
+                           sizeof(struct cached_token));
+}
+
+static bool recall(struct dg_session *session)
+{
+    const struct cached_token *cached = lock_cache(session);
+    bool good = session->target.repository_id && cached->good_until > dg_now_ms() &&
+                cached->installation == session->target.installation;
+
+    if (good)
+        session->token = dg_str_copy(session->arena, dg_buf_str(&cached->text)).ptr;
+    pthread_mutex_unlock(&session->forge->lock);
+    return good;
+}
+
+static void remember(struct dg_session *session)
+{
+    struct cached_token *cached = lock_cache(session);
+
+    cached->text.arena = session->forge->cache;
+    dg_buf_truncate(&cached->text, 0);
+    dg_buf_puts(&cached->text, session->token);
+    cached->installation = session->target.installation;
+    cached->good_until = dg_now_ms() + TOKEN_REUSE_MS;
+    pthread_mutex_unlock(&session->forge->lock);
+}
+
+enum dg_status dg_github_app_sign_in(struct dg_session *session, bool renew, struct dg_error *err)
+{
+    if (!renew && (session->token || recall(session)))
+        return DG_OK;
+    DG_TRY(mint(session, err));
+    remember(session);
+    return DG_OK;
+}
+
+/* GET /user refuses an installation's token. */
+enum dg_status dg_github_app_identify(struct dg_identity *out, struct dg_session *session,
+                                      struct dg_error *err)
+{
+    struct json_object *app;
+
+    DG_TRY(call_as_app(&app, session, "/app", NULL, err));
+    if (dg_jsonc_str(app, "slug").len == 0)
+        return dg_fail(err, DG_EIO, "the forge did not say which App this is");
+    snprintf(out->login, sizeof out->login, "%s[bot]", dg_jsonc_str(app, "slug").ptr);
+    return DG_OK;
+}

@@ -1,0 +1,88 @@
+#include "vcs/forge/github/github.h"
+
+#include "vcs/forge/crypto.h"
+
+bool dg_github_authentic(const struct dg_forge *forge, const struct dg_delivery *delivery)
+{
+    struct dg_str signature = dg_delivery_header(delivery, "X-Hub-Signature-256");
+
+    return dg_str_eat(&signature, "sha256=") &&
+           dg_hmac_hex_matches(signature, dg_cstr(forge->account->webhook_secret), delivery->body);
+}
+
+static struct dg_target target_of(struct json_object *payload, int64_t number)
+{
+    return (struct dg_target){
+        .repository_id = dg_jsonc_int(payload, "repository.id"),
+        .repository = dg_jsonc_str(payload, "repository.full_name"),
+        .number = number,
+        .installation = dg_jsonc_int(payload, "installation.id"),
+    };
+}
+
+void dg_github_decode_pull(struct dg_event *out, struct json_object *payload)
+{
+    int64_t number = dg_jsonc_int(payload, "pull_request.number");
+
+    out->kind = DG_EVENT_CHANGE;
+    out->target = target_of(payload, number ? number : dg_jsonc_int(payload, "number"));
+    out->head = dg_jsonc_str(payload, "pull_request.head.sha");
+    out->base_branch = dg_jsonc_str(payload, "pull_request.base.ref");
+}
+
+void dg_github_decode_comment(struct dg_event *out, struct json_object *payload)
+{
+    if (!dg_jsonc_is(payload, "action", "created") || !dg_jsonc_at(payload, "issue.pull_request"))
+        return;
+    out->kind = DG_EVENT_COMMENT;
+    out->target = target_of(payload, dg_jsonc_int(payload, "issue.number"));
+    out->comment = (struct dg_comment){
+        .id = dg_jsonc_int(payload, "comment.id"),
+        .author_id = dg_jsonc_int(payload, "comment.user.id"),
+        .author = dg_jsonc_str(payload, "comment.user.login"),
+        .body = dg_jsonc_str(payload, "comment.body"),
+    };
+}
+
+static bool moves_pull(struct json_object *payload)
+{
+    static const char *const actions[] = {"opened", "reopened", "synchronize", "ready_for_review"};
+
+    for (size_t i = 0; i < DG_COUNT(actions); i++)
+        if (dg_jsonc_is(payload, "action", actions[i]))
+            return true;
+    return dg_jsonc_is(payload, "action", "edited") && dg_jsonc_at(payload, "changes.base");
+}
+
+/* For a fork's pull request GitHub lists none, so the run's external_id holds the number. A suite
+ * has only the commit to go by. */
+static void decode_rerun(struct dg_event *out, struct json_object *payload, struct json_object *run)
+{
+    struct json_object *pulls = dg_jsonc_at(run, "pull_requests");
+    int64_t number = 0;
+
+    if (!dg_jsonc_is(payload, "action", "rerequested"))
+        return;
+    if (!dg_str_to_int(&number, dg_jsonc_str(run, "external_id")) && dg_jsonc_len(pulls) == 1 &&
+        dg_jsonc_int(dg_jsonc_item(pulls, 0), "base.repo.id") ==
+            dg_jsonc_int(payload, "repository.id"))
+        number = dg_jsonc_int(dg_jsonc_item(pulls, 0), "number");
+    out->kind = DG_EVENT_RERUN;
+    out->target = target_of(payload, number);
+    if (number == 0)
+        out->head = dg_jsonc_str(run, "head_sha");
+}
+
+void dg_github_decode(struct dg_event *out, struct dg_arena *arena,
+                      const struct dg_delivery *delivery, struct json_object *payload)
+{
+    struct dg_str event = dg_delivery_header(delivery, "X-GitHub-Event");
+
+    (void)arena;
+    if (dg_str_is(event, "pull_request") && moves_pull(payload))
+        dg_github_decode_pull(out, payload);
+    else if (dg_str_is(event, "issue_comment"))
+        dg_github_decode_comment(out, payload);
+    else if (dg_str_is(event, "check_run") || dg_str_is(event, "check_suite"))
+        decode_rerun(out, payload, dg_jsonc_at(payload, event.ptr));
+}

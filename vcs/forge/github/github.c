@@ -1,0 +1,112 @@
+#include "vcs/forge/github/github.h"
+
+#include "analysis/base/url.h"
+
+enum dg_status dg_github_read_pull(struct dg_pull *out, struct dg_session *session,
+                                   struct dg_error *err)
+{
+    struct json_object *pull;
+
+    DG_TRY(dg_api_get(&pull, session,
+                      DG_REPO_PATH(session, "/pulls/%" PRId64, session->target.number), err));
+    out->open = !dg_jsonc_is(pull, "state", "closed");
+    out->head = dg_jsonc_str(pull, "head.sha").ptr;
+    out->base_branch = dg_jsonc_str(pull, "base.ref").ptr;
+    out->default_branch = dg_jsonc_str(pull, "base.repo.default_branch").ptr;
+    return dg_session_adopt(session, dg_jsonc_int(pull, "base.repo.id"),
+                            dg_jsonc_str(pull, "base.repo.full_name"), err);
+}
+
+/* A comment's author_association is no permission: it hides private members, and counts readers. */
+enum dg_status dg_github_may_command(bool *out, struct dg_session *session,
+                                     const struct dg_comment *comment, struct dg_error *err)
+{
+    const char *login = dg_url_encode(session->arena, comment->author);
+    struct json_object *answer;
+
+    DG_TRY(dg_api_get(&answer, session,
+                      DG_REPO_PATH(session, "/collaborators/%s/permission", login), err));
+
+    /* A login can pass to someone else between the comment and this question. */
+    int64_t holder = dg_jsonc_int(answer, "user.id");
+    *out =
+        (holder == 0 || holder == comment->author_id) &&
+        (dg_jsonc_is(answer, "permission", "write") || dg_jsonc_is(answer, "permission", "admin") ||
+         dg_jsonc_is(answer, "permission", "owner"));
+    return DG_OK;
+}
+
+enum dg_status dg_github_set_status(struct dg_check *check, struct dg_session *session,
+                                    const struct dg_pull *pull, struct dg_error *err)
+{
+    static const char *const states[] = {
+        [DG_CHECK_RUNNING] = "pending", [DG_CHECK_PASSED] = "success",
+        [DG_CHECK_FAILED] = "failure",  [DG_CHECK_ERROR] = "error",
+        [DG_CHECK_CANCELLED] = "error",
+    };
+    struct json_object *status = dg_jsonc_new(session->arena);
+
+    (void)pull;
+    dg_jsonc_add_cstr(status, "state", states[check->state]);
+    dg_jsonc_add_cstr(status, "context", check->name);
+    dg_jsonc_add_cstr(status, "description", check->title);
+    if (check->link)
+        dg_jsonc_add_cstr(status, "target_url", check->link);
+    return dg_api_send(NULL, session, "POST", DG_REPO_PATH(session, "/statuses/%s", check->commit),
+                       status, err);
+}
+
+static const char *comment_path(const struct dg_session *session, int64_t id)
+{
+    if (id)
+        return DG_REPO_PATH(session, "/issues/comments/%" PRId64, id);
+    return DG_REPO_PATH(session, "/issues/%" PRId64 "/comments", session->target.number);
+}
+
+const struct dg_comment_ops dg_github_comments = {
+    .path = comment_path,
+    .list_query = "per_page=100",
+    .author = "user",
+    .login = "login",
+    .edit_method = "PATCH",
+    .reactions = "reactions",
+    .reaction_field = "content",
+};
+
+static const char *const delivery_headers[] = {"X-GitHub-Delivery", NULL};
+static const char *const headers[] = {"Accept: application/vnd.github+json",
+                                      "X-GitHub-Api-Version: 2022-11-28", NULL};
+
+/* clang-format off */
+#define COMMON_OPS                                                                                 \
+    .delivery_headers = delivery_headers,                                                          \
+    .authentic = dg_github_authentic,                                                              \
+    .takes_forms = true,                                                                           \
+    .decode = dg_github_decode,                                                                    \
+    .pull_page = "/pull/",                                                                         \
+    .file_page = "/blob/",                                                                         \
+    .comment_anchor = "#issuecomment-",                                                            \
+    .pull_refs = "refs/pull/",                                                                     \
+    .git_user = "x-access-token",                                                                  \
+    .token_header = "Authorization: Bearer ",                                                      \
+    .headers = headers,                                                                            \
+    .read_pull = dg_github_read_pull,                                                              \
+    .may_command = dg_github_may_command,                                                          \
+    .comments = &dg_github_comments,                                                               \
+    .comment_limit = 65000
+/* clang-format on */
+
+const struct dg_forge_ops dg_github_app_ops = {
+    COMMON_OPS,
+    .sign_in = dg_github_app_sign_in,
+    .identify = dg_github_app_identify,
+    .set_check = dg_github_set_check_run,
+};
+
+/* GitHub refuses check runs from any personal token. */
+const struct dg_forge_ops dg_github_token_ops = {
+    COMMON_OPS,
+    .sign_in = dg_sign_in_with_token,
+    .identify = dg_identify_user,
+    .set_check = dg_github_set_status,
+};

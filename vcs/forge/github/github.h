@@ -1,0 +1,35 @@
+/* github.h: the parts of GitHub's two tables. Gitea copied this API, and shares several. */
+#ifndef DG_GITHUB_H
+#define DG_GITHUB_H
+
+#include "vcs/forge/api.h"
+
+/* "/repos/OWNER/NAME" and then the rest. */
+#define DG_REPO_PATH(session, format, ...)                                                         \
+    DG_PATH(session, "/repos/%s" format, (session)->path, __VA_ARGS__)
+
+extern const struct dg_comment_ops dg_github_comments;
+
+bool dg_github_authentic(const struct dg_forge *forge, const struct dg_delivery *delivery);
+void dg_github_decode(struct dg_event *out, struct dg_arena *arena,
+                      const struct dg_delivery *delivery, struct json_object *payload);
+
+/* The members that the two forges' payloads have in common. */
+void dg_github_decode_pull(struct dg_event *out, struct json_object *payload);
+void dg_github_decode_comment(struct dg_event *out, struct json_object *payload);
+
+enum dg_status dg_github_read_pull(struct dg_pull *out, struct dg_session *session,
+                                   struct dg_error *err);
+enum dg_status dg_github_may_command(bool *out, struct dg_session *session,
+                                     const struct dg_comment *comment, struct dg_error *err);
+enum dg_status dg_github_set_status(struct dg_check *check, struct dg_session *session,
+                                    const struct dg_pull *pull, struct dg_error *err);
+
+/* For an App. */
+enum dg_status dg_github_app_sign_in(struct dg_session *session, bool renew, struct dg_error *err);
+enum dg_status dg_github_app_identify(struct dg_identity *out, struct dg_session *session,
+                                      struct dg_error *err);
+enum dg_status dg_github_set_check_run(struct dg_check *check, struct dg_session *session,
+                                       const struct dg_pull *pull, struct dg_error *err);
+
+#endif

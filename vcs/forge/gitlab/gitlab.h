@@ -1,0 +1,22 @@
+/* gitlab.h: the parts of GitLab's table. */
+#ifndef DG_GITLAB_H
+#define DG_GITLAB_H
+
+#include "vcs/forge/api.h"
+
+bool dg_gitlab_authentic(const struct dg_forge *forge, const struct dg_delivery *delivery);
+void dg_gitlab_decode(struct dg_event *out, struct dg_arena *arena,
+                      const struct dg_delivery *delivery, struct json_object *payload);
+
+/* A pipeline as a check's place: "PROJECT:PIPELINE:COMMIT". */
+struct dg_str dg_gitlab_place(struct dg_arena *arena, int64_t project, int64_t pipeline,
+                              struct dg_str commit);
+
+/* Sets the pull request's place from its head_pipeline, if that belongs to its head. */
+enum dg_status dg_gitlab_find_place(struct dg_pull *pull, struct dg_session *session,
+                                    struct json_object *pipeline, struct dg_error *err);
+
+enum dg_status dg_gitlab_set_status(struct dg_check *check, struct dg_session *session,
+                                    const struct dg_pull *pull, struct dg_error *err);
+
+#endif

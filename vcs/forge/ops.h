@@ -1,0 +1,102 @@
+/* ops.h: what differs between forges, as one table each. For the files of vcs/forge only. */
+#ifndef DG_FORGE_OPS_H
+#define DG_FORGE_OPS_H
+
+#include "analysis/base/map.h"
+#include "analysis/jsonc/jsonc.h"
+#include "vcs/forge/session.h"
+#include "vcs/forge/webhook.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+
+/* The bot's own account. An App has no id that it can learn, but a login that no user can take. */
+struct dg_identity {
+    int64_t id;
+    char login[128];
+};
+
+struct dg_forge_ops {
+    const char *const *delivery_headers; /* Where the delivery's id may be. Ends with NULL. */
+    /* Runs on the raw body, before anything parses it. */
+    bool (*authentic)(const struct dg_forge *, const struct dg_delivery *);
+    bool takes_forms; /* A hook may wrap its JSON in an HTML form. */
+    void (*decode)(struct dg_event *out, struct dg_arena *, const struct dg_delivery *,
+                   struct json_object *payload);
+
+    /* Parts of web and git addresses. */
+    const char *pull_page, *file_page, *comment_anchor, *pull_refs, *git_user;
+
+    const char *token_header; /* What goes before the token. */
+    const char *const *headers;
+    /* Sets session->token. With renew, the one that it gave before was refused. */
+    enum dg_status (*sign_in)(struct dg_session *, bool renew, struct dg_error *);
+    enum dg_status (*identify)(struct dg_identity *out, struct dg_session *, struct dg_error *);
+
+    /* Also brings session->target up to date. */
+    enum dg_status (*read_pull)(struct dg_pull *out, struct dg_session *, struct dg_error *);
+    enum dg_status (*may_command)(bool *out, struct dg_session *, const struct dg_comment *,
+                                  struct dg_error *);
+    enum dg_status (*set_check)(struct dg_check *, struct dg_session *, const struct dg_pull *,
+                                struct dg_error *);
+
+    const struct dg_comment_ops *comments;
+    size_t comment_limit;
+};
+
+struct dg_comment_ops {
+    /* The path of one comment, or of the list if the id is 0. */
+    const char *(*path)(const struct dg_session *, int64_t id);
+    const char *list_query; /* Oldest first, in pages as large as they come. */
+    const char *author;     /* The member that names the author, */
+    const char *login;      /* and the author's member that holds the login. */
+    const char *edit_method;
+    const char *reactions, *reaction_field;
+};
+
+extern const struct dg_forge_ops dg_github_app_ops, dg_github_token_ops, dg_gitlab_ops,
+    dg_gitea_ops;
+
+struct dg_forge {
+    const struct dg_account *account;
+    const struct dg_forge_ops *ops;
+    struct evp_pkey_st *app_key;
+    struct dg_str signing_key;
+
+    pthread_mutex_t lock; /* Guards the rest, and is never held across a request. */
+    struct dg_arena *cache;
+    struct dg_map allowances; /* By installation. */
+    struct dg_map app_tokens; /* By repository. */
+    struct dg_identity self;  /* Zero until it is first needed. */
+};
+
+struct dg_session {
+    struct dg_forge *forge;
+    struct dg_arena *arena;
+    const atomic_bool *stop;
+    struct dg_target target;
+    const char *path; /* The repository's name, encoded for a URL. */
+    const char *token;
+    void *curl;
+    long last_code; /* The HTTP status of the last call; 0 if it got no answer. */
+    int64_t resume_at;
+};
+
+/* The zeroed record of that size which the forge keeps under a number. Hold the lock. */
+void *dg_forge_record(struct dg_forge *forge, struct dg_map *map, int64_t key, size_t size);
+
+/* Takes the repository's id and current name from the forge's answer. Fails if they are unusable,
+ * or belong to another repository that has taken over the name. */
+enum dg_status dg_session_adopt(struct dg_session *session, int64_t id, struct dg_str name,
+                                struct dg_error *err);
+
+/* For a forge whose token is in the settings. */
+enum dg_status dg_sign_in_with_token(struct dg_session *session, bool renew, struct dg_error *err);
+enum dg_status dg_identify_user(struct dg_identity *out, struct dg_session *session,
+                                struct dg_error *err);
+
+struct dg_str dg_delivery_header(const struct dg_delivery *delivery, const char *name);
+
+bool dg_is_commit_id(struct dg_str text);
+
+#endif

@@ -1,0 +1,134 @@
+#include "vcs/forge/api.h"
+
+#include "analysis/base/url.h"
+
+static void set_name(struct dg_session *session, struct dg_str name)
+{
+    const char *path = dg_url_encode_path(session->arena, name);
+
+    session->target.repository = dg_str_copy(session->arena, name);
+    /* A name that is no path becomes one segment, which leads nowhere. */
+    session->path = path ? path : DG_PATH(session, "-%s", dg_url_encode(session->arena, name));
+}
+
+struct dg_session *dg_session_new(struct dg_arena *arena, struct dg_forge *forge,
+                                  const struct dg_target *target, const atomic_bool *stop)
+{
+    struct dg_session *session = DG_NEW(arena, struct dg_session);
+
+    *session = (struct dg_session){.forge = forge, .arena = arena, .stop = stop, .target = *target};
+    set_name(session, target->repository);
+    return session;
+}
+
+const struct dg_target *dg_session_target(const struct dg_session *session)
+{
+    return &session->target;
+}
+
+int64_t dg_session_resume_at(const struct dg_session *session)
+{
+    return session->resume_at;
+}
+
+enum dg_status dg_session_adopt(struct dg_session *session, int64_t id, struct dg_str name,
+                                struct dg_error *err)
+{
+    if (id <= 0 || !dg_url_encode_path(session->arena, name))
+        return dg_fail(err, DG_EIO, "the forge's answer names no repository");
+    if (session->target.repository_id && session->target.repository_id != id)
+        return dg_fail(err, DG_ENOTFOUND, "another repository now has the name %.*s", DG_FMT(name));
+    session->target.repository_id = id;
+    set_name(session, name);
+    return DG_OK;
+}
+
+enum dg_status dg_session_pull(struct dg_pull *out, struct dg_session *session,
+                               struct dg_error *err)
+{
+    struct dg_pull pull = {.place = "", .source_branch = ""};
+
+    DG_TRY(session->forge->ops->read_pull(&pull, session, err));
+    if (pull.open && dg_cstr(pull.head).len == 64)
+        return dg_fail(err, DG_EINVAL, "repositories that use SHA-256 are not supported");
+    if (pull.open &&
+        (!dg_is_commit_id(dg_cstr(pull.head)) || !*pull.base_branch || !*pull.default_branch))
+        return dg_fail(err, DG_EIO, "the forge's answer lacks the head commit or a branch");
+    *out = pull;
+    return DG_OK;
+}
+
+enum dg_status dg_session_remote(struct dg_remote *out, struct dg_session *session,
+                                 struct dg_error *err)
+{
+    const struct dg_forge_ops *ops = session->forge->ops;
+    struct dg_str url = dg_cstr(session->forge->account->url), host;
+    size_t host_at = dg_str_find(url, DG_S("//")) + 2;
+    struct dg_str rest = dg_str_slice(url, host_at, url.len);
+
+    DG_TRY(ops->sign_in(session, false, err));
+    dg_str_split(&host, &rest, '/');
+    *out = (struct dg_remote){
+        .url = DG_PATH(session, "%s/%s.git", url.ptr, session->path),
+        .origin = DG_PATH(session, "%.*s/", (int)(host_at + host.len), url.ptr),
+        .user = ops->git_user,
+        .token = session->token,
+        .pull_ref = DG_PATH(session, "%s%" PRId64 "/head", ops->pull_refs, session->target.number),
+    };
+    return DG_OK;
+}
+
+const char *dg_session_files_url(const struct dg_session *session, const char *commit)
+{
+    return DG_PATH(session, "%s/%s%s%s", session->forge->account->url, session->path,
+                   session->forge->ops->file_page, commit);
+}
+
+const char *dg_session_comment_url(const struct dg_session *session, int64_t comment_id)
+{
+    const struct dg_forge_ops *ops = session->forge->ops;
+
+    return DG_PATH(session, "%s/%s%s%" PRId64 "%s%" PRId64, session->forge->account->url,
+                   session->path, ops->pull_page, session->target.number, ops->comment_anchor,
+                   comment_id);
+}
+
+enum dg_status dg_session_set_check(struct dg_check *check, struct dg_session *session,
+                                    const struct dg_pull *pull, struct dg_error *err)
+{
+    check->unplaced = false;
+    return session->forge->ops->set_check(check, session, pull, err);
+}
+
+enum dg_status dg_session_may_command(bool *out, struct dg_session *session,
+                                      const struct dg_comment *comment, struct dg_error *err)
+{
+    *out = false;
+
+    enum dg_status st = session->forge->ops->may_command(out, session, comment, err);
+    return st == DG_ENOTFOUND ? DG_OK : st;
+}
+
+void dg_session_redact(const struct dg_session *session, struct dg_error *err)
+{
+    dg_redact(err, session->token);
+    dg_redact(err, session->forge->account->proxy);
+}
+
+enum dg_status dg_sign_in_with_token(struct dg_session *session, bool renew, struct dg_error *err)
+{
+    (void)renew, (void)err;
+    session->token = session->forge->account->token;
+    return DG_OK;
+}
+
+enum dg_status dg_identify_user(struct dg_identity *out, struct dg_session *session,
+                                struct dg_error *err)
+{
+    struct json_object *user;
+
+    DG_TRY(dg_api_get(&user, session, "/user", err));
+    if ((out->id = dg_jsonc_int(user, "id")) == 0)
+        return dg_fail(err, DG_EIO, "the forge did not say whose token this is");
+    return DG_OK;
+}

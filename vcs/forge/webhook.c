@@ -1,0 +1,51 @@
+#include "vcs/forge/ops.h"
+
+#include "analysis/base/url.h"
+
+enum { MAX_ID_BYTES = 100 };
+
+struct dg_str dg_delivery_header(const struct dg_delivery *delivery, const char *name)
+{
+    return dg_cstr(delivery->header(delivery->context, name));
+}
+
+struct dg_str dg_webhook_id(const struct dg_forge *forge, const struct dg_delivery *delivery)
+{
+    const char *const *header = forge->ops->delivery_headers;
+    struct dg_str id = {0};
+
+    while (id.len == 0 && *header)
+        id = dg_delivery_header(delivery, *header++);
+    return dg_str_slice(id, 0, MAX_ID_BYTES);
+}
+
+static bool is_usable(const struct dg_event *event)
+{
+    const struct dg_target *target = &event->target;
+
+    return target->repository_id > 0 && target->repository.len > 0 && target->installation >= 0 &&
+           (target->number > 0 || (target->number == 0 && event->head.len > 0)) &&
+           (event->kind != DG_EVENT_COMMENT || (target->number > 0 && event->comment.id > 0));
+}
+
+enum dg_status dg_webhook_read(struct dg_event *out, struct dg_arena *arena,
+                               const struct dg_forge *forge, const struct dg_delivery *delivery,
+                               struct dg_error *err)
+{
+    struct dg_str text = delivery->body;
+    struct json_object *payload;
+
+    *out = (struct dg_event){0};
+    if (!forge->ops->authentic(forge, delivery))
+        return dg_fail(err, DG_EDENIED, "the signature or secret is missing or wrong");
+    if (forge->ops->takes_forms && dg_str_eat(&text, "payload="))
+        text = dg_url_decode_form(arena, text);
+    DG_TRY(dg_jsonc_parse(&payload, arena, text, err));
+
+    forge->ops->decode(out, arena, delivery, payload);
+    if (!dg_is_commit_id(out->head))
+        out->head = (struct dg_str){0};
+    if (!is_usable(out) || !dg_forge_serves(forge, out->target.repository))
+        out->kind = DG_EVENT_NONE;
+    return DG_OK;
+}

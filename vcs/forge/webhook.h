@@ -1,0 +1,40 @@
+/* webhook.h: is a delivery from the forge, and what does it ask for? No I/O. */
+#ifndef DG_WEBHOOK_H
+#define DG_WEBHOOK_H
+
+#include "vcs/forge/forge.h"
+
+struct dg_delivery {
+    struct dg_str body;
+    /* Finds a header, whatever its case; NULL if it is absent. */
+    const char *(*header)(void *context, const char *name);
+    void *context;
+};
+
+enum dg_event_kind {
+    DG_EVENT_NONE,    /* Nothing for the bot. */
+    DG_EVENT_CHANGE,  /* The pull request opened, or its head or base moved. */
+    DG_EVENT_HINT,    /* Its head, base or place may differ from what was last reviewed. */
+    DG_EVENT_RERUN,   /* Someone whom the forge allows to asked for the check again. */
+    DG_EVENT_COMMENT, /* A new comment; never an edit. */
+};
+
+/* What the delivery does not say is zero. */
+struct dg_event {
+    enum dg_event_kind kind;
+    struct dg_target target; /* With no number, it means whichever pull requests have this head. */
+    struct dg_str head, base_branch;
+    struct dg_str place; /* As in struct dg_pull. */
+    struct dg_comment comment;
+};
+
+/* The forge's id for the delivery, for the log. It is not signed, and may be empty. */
+struct dg_str dg_webhook_id(const struct dg_forge *forge, const struct dg_delivery *delivery);
+
+/* Verifies the raw body in constant time, and only then parses it. Fails with DG_EDENIED if the
+ * delivery is not authentic, and DG_EINVAL if it is not JSON. The event lives in the arena. */
+enum dg_status dg_webhook_read(struct dg_event *out, struct dg_arena *arena,
+                               const struct dg_forge *forge, const struct dg_delivery *delivery,
+                               struct dg_error *err);
+
+#endif
