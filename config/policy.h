@@ -1,0 +1,21 @@
+/* policy.h: reads a repository's policy. Each key that is given replaces what *policy holds, so
+ * that a file is laid over defaults; rules are replaced one by one. */
+#ifndef DG_CONFIG_POLICY_H
+#define DG_CONFIG_POLICY_H
+
+#include "analysis/doc/node.h"
+#include "analysis/report/policy.h"
+
+/* The words for enum dg_fail_on and, from DG_COMPAT_BACKWARD on, enum dg_compatibility. */
+extern const char *const dg_fail_on_names[];
+extern const char *const dg_compatibility_names[];
+
+/* Fails with DG_EINVAL and the line, and then leaves *policy as it was. node may be NULL. */
+enum dg_status dg_policy_read(struct dg_policy *policy, struct dg_arena *arena,
+                              const struct dg_node *node, struct dg_error *err);
+
+/* The same for the bytes of a YAML file. */
+enum dg_status dg_policy_parse(struct dg_policy *policy, struct dg_arena *arena,
+                               struct dg_str bytes, struct dg_error *err);
+
+#endif

@@ -1,0 +1,255 @@
+#include "config/settings.h"
+
+#include "analysis/base/file.h"
+#include "analysis/doc/expect.h"
+#include "analysis/doc/parse.h"
+#include "config/fields.h"
+#include "config/policy.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { MAX_FILE_BYTES = 1 << 20, SECOND = 1000, DAY = 24 * 3600 * SECOND, UNSET = -1 };
+
+#define GITHUB_COM "https://github.com"
+
+const char *const dg_log_level_names[] = {"debug", "info", "warn", "error", NULL};
+static const char *const kind_names[] = {"github", "gitlab", "gitea", NULL};
+
+static const struct dg_settings defaults = {
+    .listen = "127.0.0.1:8080",
+    .workers = 4,
+    .log_level = DG_LOG_INFO,
+    .limits = {.request_ms = 30 * SECOND,
+               .fetch_ms = 300 * SECOND,
+               .fetch_megabytes = 4096,
+               .analysis_ms = 120 * SECOND,
+               .analysis_megabytes = 1024,
+               .attempts = 6,
+               .retry_ms = 2 * SECOND,
+               .lag_ms = 30 * SECOND,
+               .pipeline_wait_ms = 5 * SECOND,
+               .lease_ms = 60 * SECOND,
+               .shutdown_ms = 20 * SECOND},
+};
+
+/* clang-format off */
+#define AT(member) .offset = offsetof(struct dg_settings, member)
+static const struct dg_field_spec daemon_fields[] = {
+    {"listen",         DG_FIELD_TEXT,   AT(listen)},
+    {"public_url",     DG_FIELD_URL,    AT(public_url)},
+    {"data_dir",       DG_FIELD_TEXT,   AT(data_dir)},
+    {"database",       DG_FIELD_SECRET, AT(database)},
+    {"workers",        DG_FIELD_COUNT,  AT(workers), .min = 1, .max = 256},
+    {"index_token",    DG_FIELD_SECRET, AT(index_token)},
+    {"check_per_base", DG_FIELD_FLAG,   AT(check_per_base)},
+    {"log_level",      DG_FIELD_CHOICE, AT(log_level), .choices = dg_log_level_names},
+    {"limits",         .type = DG_FIELD_SECTION},
+    {"policy",         .type = DG_FIELD_SECTION},
+    {"forges",         .type = DG_FIELD_SECTION},
+    {0},
+};
+#undef AT
+
+#define AT(member) .offset = offsetof(struct dg_limits, member)
+static const struct dg_field_spec limit_fields[] = {
+    {"request_seconds",       DG_FIELD_SECONDS, AT(request_ms),         .min = 1,   .max = DAY},
+    {"fetch_seconds",         DG_FIELD_SECONDS, AT(fetch_ms),           .min = 1,   .max = DAY},
+    {"fetch_megabytes",       DG_FIELD_COUNT,   AT(fetch_megabytes),    .min = 1,   .max = 1 << 20},
+    {"analysis_seconds",      DG_FIELD_SECONDS, AT(analysis_ms),        .min = 1,   .max = DAY},
+    {"analysis_megabytes",    DG_FIELD_COUNT,   AT(analysis_megabytes), .min = 1,   .max = 1 << 20},
+    {"attempts",              DG_FIELD_COUNT,   AT(attempts),           .min = 1,   .max = 100},
+    {"retry_seconds",         DG_FIELD_SECONDS, AT(retry_ms),           .min = 1,   .max = DAY},
+    {"lag_seconds",           DG_FIELD_SECONDS, AT(lag_ms),             .min = 0,   .max = DAY},
+    {"pipeline_wait_seconds", DG_FIELD_SECONDS, AT(pipeline_wait_ms),   .min = 0,   .max = DAY},
+    {"lease_seconds",         DG_FIELD_SECONDS, AT(lease_ms),           .min = 100, .max = DAY},
+    {"shutdown_seconds",      DG_FIELD_SECONDS, AT(shutdown_ms),        .min = 0,   .max = DAY},
+    {0},
+};
+#undef AT
+
+#define AT(member) .offset = offsetof(struct dg_account, member)
+static const struct dg_field_spec forge_fields[] = {
+    {"kind",           DG_FIELD_CHOICE, AT(kind), .choices = kind_names},
+    {"name",           DG_FIELD_TEXT,   AT(name)},
+    {"url",            DG_FIELD_URL,    AT(url)},
+    {"api_url",        DG_FIELD_URL,    AT(api_url)},
+    {"webhook_secret", DG_FIELD_SECRET, AT(webhook_secret)},
+    {"signing_token",  DG_FIELD_SECRET, AT(signing_token)},
+    {"token",          DG_FIELD_SECRET, AT(token)},
+    {"app_id",         DG_FIELD_TEXT,   AT(app_id)},
+    {"private_key",    DG_FIELD_SECRET, AT(private_key)},
+    {"repositories",   DG_FIELD_LIST,   AT(repositories)},
+    {"ca_file",        DG_FIELD_TEXT,   AT(ca_file)},
+    {"proxy",          DG_FIELD_SECRET, AT(proxy)},
+    {"write_interval_seconds", DG_FIELD_SECONDS, AT(write_interval_ms), .min = 0, .max = DAY},
+    {0},
+};
+
+/* DRIFTGATE_KIND would not say of what. */
+static const struct dg_field_spec forge_variable[] = {
+    {"forge", DG_FIELD_CHOICE, AT(kind), .choices = kind_names},
+    {0},
+};
+/* clang-format on */
+
+static const char *api_url_of(struct dg_arena *arena, const struct dg_account *account)
+{
+    static const char *const roots[] = {
+        [DG_GITHUB] = "/api/v3", [DG_GITLAB] = "/api/v4", [DG_GITEA] = "/api/v1"};
+    struct dg_str host = dg_cstr(account->url);
+
+    if (account->kind == DG_GITHUB && dg_str_eat(&host, "https://") &&
+        (dg_str_is(host, "github.com") || dg_str_ends(host, ".ghe.com")))
+        return dg_str_format(arena, "https://api.%s", host.ptr).ptr;
+    return dg_str_format(arena, "%s%s", account->url, roots[account->kind]).ptr;
+}
+
+static void fill_in(struct dg_account *account, struct dg_arena *arena)
+{
+    static const char *const homes[] = {
+        [DG_GITHUB] = GITHUB_COM, [DG_GITLAB] = "https://gitlab.com", [DG_GITEA] = NULL};
+
+    if (!account->name)
+        account->name = kind_names[account->kind];
+    /* With only api_url given, guessing the rest would send the token to the public forge. */
+    if (!account->url && !account->api_url)
+        account->url = homes[account->kind];
+    if (account->url && !account->api_url)
+        account->api_url = api_url_of(arena, account);
+    if (account->write_interval_ms == UNSET)
+        account->write_interval_ms = dg_str_is(dg_cstr(account->url), GITHUB_COM) ? SECOND : 0;
+}
+
+static const char *fault_of(const struct dg_account *account, bool listens)
+{
+    struct dg_str proxy = dg_cstr(account->proxy);
+
+    if (!dg_str_only(dg_cstr(account->name),
+                     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"))
+        return "a forge's name may hold only letters, digits, \"-\" and \"_\"";
+    if (!account->url)
+        return "the forge needs a url";
+    if (account->kind != DG_GITHUB && (account->app_id || account->private_key))
+        return "app_id and private_key are for GitHub only";
+    if (account->kind != DG_GITLAB && account->signing_token)
+        return "signing_token is for GitLab only";
+    if (!account->app_id != !account->private_key)
+        return "a GitHub App needs both app_id and private_key_file";
+    if (account->token && account->app_id)
+        return "give the forge a token or an App, not both";
+    if (!account->token && !account->app_id)
+        return account->kind == DG_GITHUB
+                   ? "the forge needs a token, or app_id and private_key_file"
+                   : "the forge needs a token";
+    if (account->token && strpbrk(account->token, " \t\r\n"))
+        return "the token has a space or line break in it";
+    if (listens && !account->webhook_secret && !account->signing_token)
+        return "the forge needs a webhook_secret: there is no unsigned mode";
+    if (account->ca_file && access(account->ca_file, R_OK) < 0)
+        return "the file that ca_file names cannot be read";
+    if (proxy.len && !dg_str_starts(proxy, "http://") && !dg_str_starts(proxy, "https://"))
+        return "the proxy must start with http:// or https://";
+    return NULL;
+}
+
+static enum dg_status add_forge(struct dg_settings *out, struct dg_arena *arena,
+                                struct dg_account account, bool listens, unsigned line,
+                                struct dg_error *err)
+{
+    fill_in(&account, arena);
+    account.request_ms = out->limits.request_ms;
+
+    const char *fault = fault_of(&account, listens);
+    if (fault)
+        return dg_fail_at(err, DG_EINVAL, line, "%s", fault);
+    DG_EACH (other, &out->forges)
+        if (strcmp(other->name, account.name) == 0)
+            return dg_fail_at(err, DG_EINVAL, line,
+                              "two forges are named \"%s\"; give each a name of its own",
+                              account.name);
+    DG_PUSH(arena, &out->forges, account);
+    return DG_OK;
+}
+
+static enum dg_status read_forges(struct dg_settings *out, struct dg_arena *arena,
+                                  const struct dg_node *forges, bool listens, struct dg_error *err)
+{
+    DG_TRY(dg_expect_kind(forges, DG_ARRAY, err));
+    if (forges->len == 0)
+        return dg_fail_at(err, DG_EINVAL, forges->line, "\"forges\" is empty");
+    DG_EACH (node, forges) {
+        struct dg_account account = {.write_interval_ms = UNSET};
+
+        DG_TRY(dg_fields_read(&account, arena, forge_fields, node, err));
+        DG_TRY(dg_expect_present(node, "kind", err));
+        DG_TRY(dg_expect_kind(dg_node_get(node, "kind"), DG_STRING, err));
+        DG_TRY(add_forge(out, arena, account, listens, node->line, err));
+    }
+    return DG_OK;
+}
+
+static enum dg_status read_file(struct dg_settings *out, struct dg_arena *arena,
+                                struct dg_str bytes, bool listens, struct dg_error *err)
+{
+    const struct dg_node *root;
+
+    DG_TRY(dg_yaml_parse(&root, arena, bytes, err));
+    DG_TRY(dg_fields_read(out, arena, daemon_fields, root, err));
+    DG_TRY(dg_fields_read(&out->limits, arena, limit_fields, dg_node_get(root, "limits"), err));
+    DG_TRY(dg_policy_read(&out->policy, arena, dg_node_get(root, "policy"), err));
+    DG_TRY(dg_expect_present(root, "forges", err));
+    return read_forges(out, arena, dg_node_get(root, "forges"), listens, err);
+}
+
+static enum dg_status read_variables(struct dg_settings *out, struct dg_arena *arena, bool listens,
+                                     struct dg_error *err)
+{
+    struct dg_account account = {.write_interval_ms = UNSET};
+
+    if (dg_cstr(getenv("DRIFTGATE_FORGE")).len == 0)
+        return dg_fail(err, DG_EINVAL,
+                       "there are no settings: give --config FILE, or set DRIFTGATE_FORGE (github, "
+                       "gitlab or gitea), DRIFTGATE_URL, DRIFTGATE_TOKEN%s",
+                       listens ? " and DRIFTGATE_WEBHOOK_SECRET" : "");
+    DG_TRY(dg_fields_read_environment(&account, arena, forge_fields, err));
+    DG_TRY(dg_fields_read_environment(&account, arena, forge_variable, err));
+
+    enum dg_status st = add_forge(out, arena, account, listens, 0, err);
+    if (st != DG_OK)
+        dg_error_prefix(err, "in the DRIFTGATE_* variables");
+    return st;
+}
+
+static const char *default_data_dir(struct dg_arena *arena)
+{
+    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
+
+    if (state && *state == '/')
+        return dg_str_format(arena, "%s/driftgate", state).ptr;
+    if (home && *home == '/')
+        return dg_str_format(arena, "%s/.local/state/driftgate", home).ptr;
+    return "/var/lib/driftgate";
+}
+
+enum dg_status dg_settings_load(struct dg_settings *out, struct dg_arena *arena, const char *path,
+                                bool listens, struct dg_error *err)
+{
+    struct dg_str bytes;
+
+    *out = defaults;
+    out->data_dir = default_data_dir(arena);
+    DG_TRY(dg_fields_read_environment(out, arena, daemon_fields, err));
+    DG_TRY(dg_fields_read_environment(&out->limits, arena, limit_fields, err));
+    if (!path)
+        path = getenv("DRIFTGATE_CONFIG");
+    if (!path || !*path)
+        return read_variables(out, arena, listens, err);
+
+    DG_TRY(dg_read_path(&bytes, arena, path, MAX_FILE_BYTES, err));
+
+    enum dg_status st = read_file(out, arena, bytes, listens, err);
+    if (st != DG_OK)
+        dg_error_locate(err, path);
+    return st;
+}
