@@ -3,7 +3,7 @@
 
 static const struct dg_term *target_at(struct dg_compiler *compiler, struct dg_site site)
 {
-    struct dg_entry *entry = dg_map_entry_at(&compiler->targets, compiler->arena, site.node);
+    struct dg_entry *entry = dg_memo_at(&compiler->targets, compiler->arena, site.node);
 
     if (!entry->value) {
         struct dg_term model = dg_always;

@@ -29,16 +29,6 @@ static const char *const holds_named_schemas[] = {
     "properties", NULL,
 };
 
-struct dg_entry *dg_map_entry_at(struct dg_map *map, struct dg_arena *arena, const void *address)
-{
-    struct dg_entry *entry =
-        dg_map_entry(map, arena, (struct dg_str){(const char *)&address, sizeof address});
-
-    if (entry->key.ptr == (const char *)&address)
-        entry->key = dg_str_copy(arena, entry->key);
-    return entry;
-}
-
 static struct dg_str path_by_id(const struct dg_resolver *resolver, struct dg_str id,
                                 const struct dg_document *from)
 {
@@ -70,7 +60,7 @@ static void read_dialect(const struct dg_resolver *resolver, struct dg_resource 
 static struct dg_resource *resource_at(struct dg_resolver *resolver,
                                        const struct dg_resource *outer, const struct dg_node *node)
 {
-    struct dg_entry *entry = dg_map_entry_at(&resolver->resources, resolver->arena, node);
+    struct dg_entry *entry = dg_memo_at(&resolver->resources, resolver->arena, node);
     struct dg_resource *resource = entry->value;
 
     if (resource && resource->document == outer->document)

@@ -6,8 +6,8 @@
 #ifndef DG_SCHEMA_RESOLVE_H
 #define DG_SCHEMA_RESOLVE_H
 
-#include "analysis/base/map.h"
 #include "analysis/schema/dialect.h"
+#include "analysis/schema/memo.h"
 #include "analysis/schema/schema.h"
 
 struct dg_document {
@@ -56,8 +56,5 @@ struct dg_site dg_resolve(struct dg_resolver *resolver, struct dg_resource *from
 /* The resource's "$dynamicAnchor" of that name. The empty name is its "$recursiveAnchor". */
 struct dg_site dg_resolve_dynamic(struct dg_resolver *resolver, struct dg_resource *resource,
                                   struct dg_str name);
-
-/* A map's entry for a key that is an address. */
-struct dg_entry *dg_map_entry_at(struct dg_map *map, struct dg_arena *arena, const void *address);
 
 #endif

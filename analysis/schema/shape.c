@@ -1,6 +1,6 @@
 #include "analysis/schema/shape.h"
 
-#include "analysis/schema/resolve.h"
+#include "analysis/schema/memo.h"
 
 enum {
     MAX_PRODUCT = 64, /* Of unions side by side. One alone may be wider. */
@@ -134,6 +134,12 @@ const struct dg_term *dg_shape_find(const struct dg_shape *shape, enum dg_op op)
     return NULL;
 }
 
+const struct dg_term *dg_shape_term(struct dg_arena *arena, const struct dg_shape *shape,
+                                    unsigned types)
+{
+    return dg_term_both(arena, dg_term_all(arena, &shape->terms), dg_term_type(arena, types));
+}
+
 const struct dg_term *dg_shape_member(struct dg_work *work, const struct dg_shape *shape,
                                       struct dg_str name)
 {
@@ -164,6 +170,9 @@ const struct dg_term *dg_shape_element(struct dg_work *work, const struct dg_sha
     return dg_term_all(work->arena, &parts);
 }
 
+/* How a term bears on the value: it must hold, it must in some cases, or it is only asked about. */
+enum force { ALWAYS, SOMETIMES, TESTED };
+
 struct census {
     struct dg_work *work;
     struct dg_map members, visited;
@@ -174,45 +183,46 @@ static struct dg_member *member_named(struct census *census, struct dg_str name)
     struct dg_entry *entry = dg_map_entry(&census->members, census->work->arena, name);
 
     dg_work_spend(census->work, 1);
-    if (!entry->value)
-        entry->value = DG_NEW(census->work->arena, struct dg_member);
-    return entry->value;
+    return dg_memo_value(entry, census->work->arena, sizeof(struct dg_member));
 }
 
-static void count_names(struct census *census, const struct dg_term *term, bool always)
+static void count_names(struct census *census, const struct dg_term *term, enum force force)
 {
     for (size_t i = 0; i < term->value->len; i++) {
         const struct dg_node *name = &term->value->at[i];
         bool declares = term->op == DG_OP_PROPERTIES;
         struct dg_member *member = member_named(census, declares ? name->key : name->text);
 
-        if (declares && !always)
+        if (declares && force == SOMETIMES)
             DG_PUSH(census->work->arena, &member->sometimes, term->at[i]);
-        else if (declares && !member->declared)
+        else if (declares && force == ALWAYS && !member->declared)
             member->declared = term->at[i];
-        else if (!declares && always && !member->required)
+        else if (!declares && force == ALWAYS && !member->required)
             member->required = term;
     }
 }
 
 static bool is_first_visit(struct census *census, const struct dg_term *term)
 {
-    struct dg_entry *entry = dg_map_entry_at(&census->visited, census->work->arena, term);
+    struct dg_entry *entry = dg_memo_at(&census->visited, census->work->arena, term);
     bool first = !entry->value;
 
     entry->value = census;
     return first;
 }
 
-static void count_members(struct census *census, const struct dg_term *term, bool always)
+static void count_members(struct census *census, const struct dg_term *term, enum force force)
 {
     if (term->op == DG_OP_PROPERTIES || term->op == DG_OP_REQUIRED)
-        count_names(census, term, always);
+        count_names(census, term, force);
     if (!dg_term_is_logical(term) || (term->op == DG_OP_ONE && !term->count) ||
         (term->shared && !is_first_visit(census, term)) || !dg_work_enter(census->work))
         return;
-    DG_EACH (part, term)
-        count_members(census, *part, false);
+    for (size_t i = 0; i < term->len; i++) {
+        bool tested = force == TESTED || term->op == DG_OP_NOT || (term->op == DG_OP_IF && i == 0);
+
+        count_members(census, term->at[i], tested ? TESTED : SOMETIMES);
+    }
     dg_work_leave(census->work);
 }
 
@@ -221,6 +231,6 @@ struct dg_map dg_shape_members(struct dg_work *work, const struct dg_shape *shap
     struct census census = {.work = work};
 
     DG_EACH (term, &shape->terms)
-        count_members(&census, *term, true);
+        count_members(&census, *term, ALWAYS);
     return census.members;
 }

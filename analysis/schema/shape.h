@@ -25,6 +25,10 @@ struct dg_shapes dg_shapes_of(struct dg_work *work, const struct dg_term *place)
 /* Its first term of that kind, or NULL. */
 const struct dg_term *dg_shape_find(const struct dg_shape *shape, enum dg_op op);
 
+/* The term that holds of the values that have the shape and one of the types. */
+const struct dg_term *dg_shape_term(struct dg_arena *arena, const struct dg_shape *shape,
+                                    unsigned types);
+
 /* The places inside a shape. */
 const struct dg_term *dg_shape_member(struct dg_work *work, const struct dg_shape *shape,
                                       struct dg_str name);
@@ -35,7 +39,7 @@ const struct dg_term *dg_shape_element(struct dg_work *work, const struct dg_sha
 struct dg_member {
     const struct dg_term *declared; /* Its first entry in "properties", or NULL. */
     const struct dg_term *required; /* The first term that requires it, or NULL. */
-    struct dg_terms sometimes;      /* Its entries in the "properties" of conditions. */
+    struct dg_terms sometimes;      /* Its entries in the "properties" of "then" and the like. */
 };
 
 /* A struct dg_member for each name that the shape mentions, if only in a condition. */

@@ -92,6 +92,12 @@ const struct dg_term *dg_term_not(struct dg_arena *arena, const struct dg_term *
     return combine(arena, DG_OP_NOT, &term, 1);
 }
 
+const struct dg_term *dg_term_but_not(struct dg_arena *arena, const struct dg_term *a,
+                                      const struct dg_term *b)
+{
+    return dg_term_both(arena, a, dg_term_not(arena, b));
+}
+
 const struct dg_term *dg_term_if(struct dg_arena *arena, const struct dg_term *condition,
                                  const struct dg_term *then)
 {
@@ -168,6 +174,15 @@ const struct dg_term *dg_term_element(const struct dg_term *term, size_t positio
     if (term->op == DG_OP_PREFIX && position < term->len)
         return term->at[position];
     return term->op == DG_OP_ITEMS && position >= term->count ? term->at[0] : NULL;
+}
+
+struct dg_str dg_term_text(struct dg_arena *arena, const struct dg_term *term)
+{
+    struct dg_node value = *term->value;
+
+    if (term->op == DG_OP_MATCHING)
+        value = dg_value_object(arena, term->value, 1);
+    return dg_str_format(arena, "%s: %s", term->keyword, dg_value_brief(arena, &value).ptr);
 }
 
 struct dg_location dg_term_location(const struct dg_term *term)

@@ -99,6 +99,8 @@ const struct dg_term *dg_term_any(struct dg_arena *arena, const struct dg_terms 
 const struct dg_term *dg_term_both(struct dg_arena *arena, const struct dg_term *a,
                                    const struct dg_term *b);
 const struct dg_term *dg_term_not(struct dg_arena *arena, const struct dg_term *term);
+const struct dg_term *dg_term_but_not(struct dg_arena *arena, const struct dg_term *a,
+                                      const struct dg_term *b);
 const struct dg_term *dg_term_if(struct dg_arena *arena, const struct dg_term *condition,
                                  const struct dg_term *then);
 const struct dg_term *dg_term_type(struct dg_arena *arena, unsigned types);
@@ -120,6 +122,9 @@ const struct dg_term *dg_term_member(bool *sure, struct dg_work *work, const str
 
 /* What a term asks of an array's element in that position: a part, or NULL for nothing. */
 const struct dg_term *dg_term_element(const struct dg_term *term, size_t position);
+
+/* A keyword that was written, for a message: maxLength: 10. */
+struct dg_str dg_term_text(struct dg_arena *arena, const struct dg_term *term);
 
 /* The line of its subschema. Empty for a term that an algorithm made. */
 struct dg_location dg_term_location(const struct dg_term *term);

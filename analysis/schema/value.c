@@ -20,11 +20,25 @@ static const struct {
     {"null", DG_NULLS},
 };
 
+const struct dg_node dg_literals[3] = {
+    {.kind = DG_BOOL, .text = {"true", 4}},
+    {.kind = DG_BOOL, .text = {"false", 5}},
+    {.kind = DG_NULL, .text = {"null", 4}},
+};
+
 const struct dg_node dg_hole = {.kind = DG_NULL, .text = {"?", 1}};
 
 bool dg_value_is_hole(const struct dg_node *value)
 {
     return value->text.ptr == dg_hole.text.ptr && value->kind == DG_NULL;
+}
+
+bool dg_value_has_hole(const struct dg_node *value)
+{
+    DG_EACH (child, value)
+        if (dg_value_has_hole(child))
+            return true;
+    return dg_value_is_hole(value);
 }
 
 unsigned dg_value_type(const struct dg_node *value)

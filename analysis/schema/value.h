@@ -43,9 +43,13 @@ struct dg_node dg_value_object(struct dg_arena *arena, const struct dg_node *mem
 /* A copy of the node itself that lives in the arena; its children are shared. */
 const struct dg_node *dg_value_keep(struct dg_arena *arena, struct dg_node value);
 
+/* true, false and null. */
+extern const struct dg_node dg_literals[3];
+
 /* A hole stands, in a payload under construction, for a value that could not be found. */
 extern const struct dg_node dg_hole;
 bool dg_value_is_hole(const struct dg_node *value);
+bool dg_value_has_hole(const struct dg_node *value);
 
 /* Equal values have equal hashes. */
 uint64_t dg_value_hash(const struct dg_node *value);

@@ -64,6 +64,72 @@ bool separates(struct dg_str payload, const struct dg_schema *valid,
            validation_of(invalid, value).answer == DG_BROKEN;
 }
 
+static void check_witness(struct dg_str witness, const struct dg_schema *valid,
+                          const struct dg_schema *invalid)
+{
+    if (!separates(witness, valid, invalid))
+        ck_abort_msg("%.*s is no witness", DG_FMT(dg_str_slice(witness, 0, 1000)));
+}
+
+struct dg_inclusion inclusion_of(const struct dg_schema *before, const struct dg_schema *after,
+                                 const struct dg_nodes *examples)
+{
+    struct dg_inclusion inclusion = {0};
+
+    ASSERT_OK(dg_schema_inclusion(&inclusion, arena, before, after, examples, &err));
+    if (inclusion.backward.answer == DG_BROKEN)
+        check_witness(inclusion.backward.witness, before, after);
+    if (inclusion.forward.answer == DG_BROKEN)
+        check_witness(inclusion.forward.witness, after, before);
+    return inclusion;
+}
+
+struct dg_report diff_of(const struct dg_schema *before, const struct dg_schema *after,
+                         const struct dg_nodes *examples)
+{
+    struct dg_report report = {0};
+
+    ASSERT_OK(dg_schema_diff(&report, arena, before, after, examples, &err));
+    DG_EACH (finding, &report.findings)
+        if (finding->witness.len)
+            check_witness(finding->witness, before, after);
+    return report;
+}
+
+const char *summary_of(const struct dg_report *report)
+{
+    struct dg_buf text = dg_buf_on(arena);
+    struct dg_strs lines = {0};
+
+    DG_EACH (finding, &report->findings) {
+        struct dg_buf line = dg_buf_on(arena);
+
+        dg_buf_puts(&line, dg_rules[finding->rule].key);
+        DG_EACH (arg, &finding->args)
+            if (!dg_str_is(arg->name, "field"))
+                dg_buf_printf(&line, " %.*s", DG_FMT(arg->value));
+        DG_PUSH(arena, &lines, dg_buf_str(&line));
+    }
+    dg_strs_sort_unique(&lines);
+    ck_assert_uint_eq(lines.len, report->findings.len);
+    DG_EACH (line, &lines)
+        dg_buf_printf(&text, "%s%s", text.len ? "; " : "", line->ptr);
+    for (size_t i = 0; i < text.len; i++)
+        if (text.ptr[i] == '"')
+            text.ptr[i] = '\'';
+    return dg_buf_str(&text).ptr;
+}
+
+enum dg_severity worst_of(const struct dg_report *report)
+{
+    enum dg_severity worst = DG_OFF;
+
+    DG_EACH (finding, &report->findings)
+        if (dg_rules[finding->rule].severity > worst)
+            worst = dg_rules[finding->rule].severity;
+    return worst;
+}
+
 const struct dg_node *parsed(struct dg_str bytes)
 {
     const struct dg_node *node = NULL;

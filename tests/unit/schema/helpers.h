@@ -2,6 +2,8 @@
 #ifndef DG_TEST_SCHEMA_HELPERS_H
 #define DG_TEST_SCHEMA_HELPERS_H
 
+#include "analysis/schema/diff.h"
+#include "analysis/schema/inclusion.h"
 #include "analysis/schema/validate.h"
 #include "tests/unit/support/support.h"
 
@@ -22,6 +24,17 @@ struct dg_validation validation_of(const struct dg_schema *schema, const struct 
 /* Whether the payload, as real JSON, is valid under one schema and invalid under the other. */
 bool separates(struct dg_str payload, const struct dg_schema *valid,
                const struct dg_schema *invalid);
+
+/* These check every witness. examples may be NULL. */
+struct dg_inclusion inclusion_of(const struct dg_schema *before, const struct dg_schema *after,
+                                 const struct dg_nodes *examples);
+struct dg_report diff_of(const struct dg_schema *before, const struct dg_schema *after,
+                         const struct dg_nodes *examples);
+
+/* "KEY PATH ARGUMENT..." for each finding, sorted, with "; " between and ' for ". */
+const char *summary_of(const struct dg_report *report);
+
+enum dg_severity worst_of(const struct dg_report *report);
 
 const struct dg_node *parsed(struct dg_str bytes);
 struct dg_str contents_of(const char *path);

@@ -1,0 +1,160 @@
+#include "analysis/schema/diff.h"
+
+#include "analysis/schema/differ.h"
+#include "analysis/schema/memo.h"
+
+enum {
+    MAX_STEPS = 60000000,
+    MAX_VISITS = 50, /* A shared definition is reported at so many paths, the shallowest. */
+};
+
+static const unsigned families[] = {DG_STRINGS, DG_NUMBERS, DG_OBJECTS, DG_ARRAYS};
+
+struct visit {
+    unsigned count;
+    const struct dg_habit *habit; /* Of the first. */
+};
+
+bool dg_equivalent(struct dg_differ *differ, const struct dg_term *const terms[2])
+{
+    DG_EACH_SIDE(side)
+    {
+        const struct dg_term *goal = dg_term_but_not(differ->arena, terms[side], terms[!side]);
+
+        if (dg_solve(&differ->solver, goal, DG_STEPS_PER_QUESTION).outcome != DG_NO_VALUE)
+            return false;
+    }
+    return true;
+}
+
+/* Shapes are made afresh at each place, so they are known by the keywords that they come from. */
+static struct visit *visit_of(struct dg_differ *differ, const struct dg_pair *pair)
+{
+    struct DG_VEC(uintptr_t) key = {0};
+
+    DG_EACH_SIDE(side)
+    {
+        DG_PUSH(differ->arena, &key, pair->types);
+        DG_EACH (term, &pair->shape[side]->terms)
+            if ((*term)->op != DG_OP_ONE || (*term)->count)
+                DG_PUSH(differ->arena, &key, (uintptr_t)(*term)->value);
+    }
+
+    struct dg_str bytes = {(const char *)key.at, key.len * sizeof *key.at};
+    return dg_memo_value(dg_map_entry(&differ->visits, differ->arena, bytes), differ->arena,
+                         sizeof(struct visit));
+}
+
+static bool is_inside_itself(struct dg_work *work, const struct dg_pair *pair)
+{
+    for (const struct dg_pair *outer = pair->place->outer; outer && dg_work_spend(work, 1);
+         outer = outer->place->outer)
+        if (outer->visit == pair->visit)
+            return true;
+    return false;
+}
+
+static void compare_pair(struct dg_differ *differ, struct dg_pair *pair)
+{
+    struct visit *visit = visit_of(differ, pair);
+
+    pair->visit = visit;
+    pair->habit = dg_habit_new(differ->arena);
+    dg_habit_add(pair->place->habit, differ->arena,
+                 dg_term_if(differ->arena, pair->term[DG_BEFORE], &pair->habit->term));
+    if (!visit->habit) {
+        visit->habit = pair->habit;
+    } else if ((pair->types & DG_CONTAINERS) &&
+               (visit->count == MAX_VISITS || is_inside_itself(differ->work, pair))) {
+        dg_habit_add(pair->habit, differ->arena, &visit->habit->term);
+        return;
+    }
+    visit->count++;
+    dg_place_locate(pair->place, dg_shape_find(pair->shape[DG_AFTER], DG_OP_PROPERTIES));
+    if (pair->types == DG_OBJECTS)
+        dg_diff_members(differ, pair);
+    dg_diff_constraints(differ, pair);
+}
+
+static struct dg_strs dangling_in(struct dg_arena *arena, const struct dg_shapes *shapes)
+{
+    struct dg_strs references = {0};
+
+    DG_EACH (shape, shapes)
+        DG_EACH (term, &shape->terms)
+            if ((*term)->op == DG_OP_DANGLING)
+                DG_PUSH(arena, &references, (*term)->value->text);
+    dg_strs_sort_unique(&references);
+    return references;
+}
+
+/* Where only one side has something unknown, whatever it seems to lack may be in there. */
+static void compare_dangling(struct dg_differ *differ, struct dg_place *place,
+                             const struct dg_shapes shapes[2])
+{
+    const struct dg_strs references[2] = {dangling_in(differ->arena, &shapes[DG_BEFORE]),
+                                          dangling_in(differ->arena, &shapes[DG_AFTER])};
+    struct dg_claim *claim = NULL;
+
+    DG_EACH_SIDE(side)
+    {
+        DG_EACH (reference, &references[side]) {
+            if (!dg_work_spend(differ->work, references[!side].len) ||
+                dg_strs_has(&references[!side], *reference))
+                continue;
+            if (!claim)
+                claim =
+                    dg_claim(differ, place, DG_RULE_REFERENCE_UNDECIDED, DG_EVIDENT, side, NULL);
+            dg_claim_arg(differ, claim, "ref", *reference);
+        }
+    }
+    DG_EACH_SIDE(side)
+    place->muted[side] |= references[!side].len > references[side].len;
+}
+
+static void compare_place(struct dg_differ *differ, struct dg_place *place)
+{
+    const struct dg_shapes shapes[2] = {dg_shapes_of(differ->work, place->term[DG_BEFORE]),
+                                        dg_shapes_of(differ->work, place->term[DG_AFTER])};
+
+    compare_dangling(differ, place, shapes);
+
+    unsigned types = dg_diff_types(differ, place, shapes);
+    dg_diff_notes(differ, place, shapes, types);
+    dg_diff_values(differ, place, shapes, types);
+    for (size_t i = 0; i < DG_COUNT(families); i++) {
+        struct dg_pairs pairs = dg_diff_variants(differ, place, shapes, types & families[i]);
+
+        DG_EACH (pair, &pairs)
+            if (dg_work_spend(differ->work, 8))
+                compare_pair(differ, *pair);
+    }
+}
+
+enum dg_status dg_schema_diff(struct dg_report *out, struct dg_arena *arena,
+                              const struct dg_schema *before, const struct dg_schema *after,
+                              const struct dg_nodes *examples, struct dg_error *err)
+{
+    struct dg_work work = dg_work_begin(MAX_STEPS);
+    struct dg_differ differ = {
+        .work = &work,
+        .arena = work.arena,
+        .solver = dg_solver_on(&work),
+        .twins = {.work = &work, .notes = true},
+    };
+    struct dg_place *root = dg_place_root(&differ, before, after);
+
+    dg_place_queue(&differ, root);
+    for (size_t i = 0; i < differ.places.len && dg_work_spend(&work, 8); i++)
+        compare_place(&differ, differ.places.at[i]);
+    if (differ.places.len) {
+        dg_claim(&differ, root, DG_RULE_SCHEMA_REJECTS, DG_LAST_RESORT, DG_BEFORE, &dg_always);
+        dg_claim(&differ, root, DG_RULE_SCHEMA_ACCEPTS, DG_LAST_RESORT, DG_AFTER, &dg_always);
+    }
+
+    enum dg_status status = dg_work_check(&work, err);
+    if (status == DG_OK)
+        status = dg_claims_settle(out, arena, &differ, examples, err);
+    dg_work_end(&work);
+    return status;
+}
