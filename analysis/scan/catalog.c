@@ -41,6 +41,12 @@ bool dg_event_has_metadata(const struct dg_event *event)
            (event->sidecar.len && !dg_str_is(dg_path_name(event->sidecar), DG_SHARED_SIDECAR));
 }
 
+bool dg_event_declares_owner(const struct dg_event *event)
+{
+    return dg_event_setting(event, "owner").node || dg_event_setting(event, "owners").node ||
+           dg_event_setting(event, "team").node;
+}
+
 const struct dg_node *dg_example_payload(const struct dg_example *example,
                                          const struct dg_event *event)
 {

@@ -158,6 +158,9 @@ struct dg_location dg_event_where_promised(const struct dg_event *event, const c
 /* A sidecar that serves a whole folder does not count. */
 bool dg_event_has_metadata(const struct dg_event *event);
 
+/* If not, any owner that it has is from CODEOWNERS. */
+bool dg_event_declares_owner(const struct dg_event *event);
+
 /* What the schema describes: the message, less any envelope. NULL if the envelope is empty. */
 const struct dg_node *dg_example_payload(const struct dg_example *example,
                                          const struct dg_event *event);

@@ -38,7 +38,7 @@ void dg_check_catalog(struct dg_problems *out, struct dg_arena *arena,
 void dg_report_problem(struct dg_report *report, struct dg_arena *arena,
                        const struct dg_problem *problem);
 
-/* The rule for a fault that is certain and has no excuse. */
+/* The rule for a fault that nothing excuses. */
 enum dg_rule_id dg_fault_rule(const struct dg_fault *fault);
 
 struct dg_finding *dg_report_fault(struct dg_report *report, struct dg_arena *arena,

@@ -134,7 +134,7 @@ static enum dg_status link_event(struct dg_event *event, struct dg_scanner *scan
     struct dg_fault fault;
 
     DG_TRY(dg_tree_load(&doc, scanner->tree, event->file, err));
-    if (!doc || !doc->refs.len)
+    if (doc && !doc->refs.len)
         return DG_OK;
 
     struct dg_arena *scratch = dg_arena_new(DG_SCRATCH_BUDGET);

@@ -91,23 +91,48 @@ static void publish(struct dg_catalog *out, struct dg_events *found)
             (struct dg_events){&found->at[current], found->len - current, found->len - current};
 }
 
+static enum dg_status add_candidates(struct dg_scanner *scanner,
+                                     const struct dg_candidates *candidates, struct dg_error *err)
+{
+    DG_EACH (candidate, candidates) {
+        struct dg_contract contract = dg_json_schema_contract(candidate->schema);
+
+        contract.entry = candidate->symbol;
+        if (!contract.self.len)
+            contract.self = candidate->symbol;
+        if (candidate->metadata)
+            contract.block = candidate->metadata;
+        if (dg_path_selected(scanner->policy, candidate->file))
+            dg_scanner_add(scanner, (struct dg_event){.file = candidate->file}, &contract);
+        DG_TRY(dg_arena_check(scanner->arena, err));
+    }
+    return DG_OK;
+}
+
+static enum dg_status discover(struct dg_scanner *scanner, const struct dg_source *source,
+                               struct dg_map *blobs, const struct dg_candidates *candidates,
+                               struct dg_error *err)
+{
+    DG_TRY(open_tree(scanner, source, blobs, err));
+    *scanner->catalog = (struct dg_catalog){.tree = scanner->tree};
+    DG_TRY(dg_scan_folders(scanner, err));
+    DG_TRY(dg_scan_bundles(scanner, err));
+    DG_TRY(dg_scan_files(scanner, err));
+    DG_TRY(add_candidates(scanner, candidates, err));
+    DG_TRY(dg_scan_rank(scanner, err));
+    DG_TRY(dg_scan_owners(scanner, err));
+    DG_TRY(dg_scan_consumes(scanner, err));
+    publish(scanner->catalog, &scanner->found);
+    return dg_arena_check(scanner->arena, err);
+}
+
 enum dg_status dg_discover(struct dg_catalog *out, struct dg_arena *arena,
                            const struct dg_source *source, const struct dg_policy *policy,
                            struct dg_map *blobs, struct dg_error *err)
 {
     struct dg_scanner scanner = {.arena = arena, .policy = policy, .catalog = out};
 
-    *out = (struct dg_catalog){0};
-    DG_TRY(open_tree(&scanner, source, blobs, err));
-    out->tree = scanner.tree;
-    DG_TRY(dg_scan_folders(&scanner, err));
-    DG_TRY(dg_scan_bundles(&scanner, err));
-    DG_TRY(dg_scan_files(&scanner, err));
-    DG_TRY(dg_scan_rank(&scanner, err));
-    DG_TRY(dg_scan_owners(&scanner, err));
-    DG_TRY(dg_scan_consumes(&scanner, err));
-    publish(out, &scanner.found);
-    return dg_arena_check(arena, err);
+    return discover(&scanner, source, blobs, &(struct dg_candidates){0}, err);
 }
 
 enum dg_status dg_event_compile(const struct dg_schema **out, struct dg_fault *fault,
@@ -173,13 +198,22 @@ static void sort_unique(struct dg_faults *faults)
     faults->len = kept;
 }
 
-enum dg_status dg_scan(struct dg_catalog *out, struct dg_arena *arena,
-                       const struct dg_source *source, const struct dg_policy *policy,
-                       struct dg_error *err)
+enum dg_status dg_scan_with(struct dg_catalog *out, struct dg_arena *arena,
+                            const struct dg_source *source, const struct dg_policy *policy,
+                            const struct dg_candidates *candidates, struct dg_error *err)
 {
-    DG_TRY(dg_discover(out, arena, source, policy, DG_NEW(arena, struct dg_map), err));
+    struct dg_scanner scanner = {.arena = arena, .policy = policy, .catalog = out};
+
+    DG_TRY(discover(&scanner, source, DG_NEW(arena, struct dg_map), candidates, err));
     DG_TRY(check_schemas(out, &out->events, arena, err));
     DG_TRY(check_schemas(out, &out->others, arena, err));
     sort_unique(&out->errors);
     return dg_arena_check(arena, err);
+}
+
+enum dg_status dg_scan(struct dg_catalog *out, struct dg_arena *arena,
+                       const struct dg_source *source, const struct dg_policy *policy,
+                       struct dg_error *err)
+{
+    return dg_scan_with(out, arena, source, policy, &(struct dg_candidates){0}, err);
 }

@@ -14,6 +14,21 @@ enum dg_status dg_scan(struct dg_catalog *out, struct dg_arena *arena,
                        const struct dg_source *source, const struct dg_policy *policy,
                        struct dg_error *err);
 
+/* A contract that was found by other means than reading the tree. */
+struct dg_candidate {
+    struct dg_str file;   /* Where it comes from, which may be any kind of file. */
+    struct dg_str symbol; /* What it is called there; or empty. */
+    const struct dg_node *schema;
+    const struct dg_node *metadata; /* In place of the schema's own block; or NULL. */
+};
+
+struct dg_candidates DG_VEC(struct dg_candidate);
+
+/* As dg_scan, with candidates that are named, ranked and checked like the tree's own contracts. */
+enum dg_status dg_scan_with(struct dg_catalog *out, struct dg_arena *arena,
+                            const struct dg_source *source, const struct dg_policy *policy,
+                            const struct dg_candidates *candidates, struct dg_error *err);
+
 /* Finds the events, and compiles no more than it takes to follow their references. Two calls that
  * share blobs, which starts empty, parse once each file that their sources share. */
 enum dg_status dg_discover(struct dg_catalog *out, struct dg_arena *arena,

@@ -85,8 +85,7 @@ enum dg_status dg_validate(struct dg_report *out, struct dg_arena *arena,
     struct dg_problems problems = {0};
 
     DG_EACH (fault, &catalog->errors)
-        dg_report_fault(out, arena, fault->doubtful ? DG_RULE_DOUBTFUL_FAULT : dg_fault_rule(fault),
-                        fault);
+        dg_report_fault(out, arena, dg_fault_rule(fault), fault);
     dg_check_catalog(&problems, arena, catalog);
     DG_EACH (problem, &problems)
         dg_report_problem(out, arena, problem);

@@ -1,0 +1,36 @@
+/* audience.h: who consumes an event, and which of them a change to one field reaches.
+ *
+ * Both sides of a change count, so that it cannot spare a consumer by editing its declaration.
+ */
+#ifndef DG_AUDIENCE_H
+#define DG_AUDIENCE_H
+
+#include "analysis/drift/pair.h"
+
+struct dg_reader {
+    struct dg_str service;
+    struct dg_location before, after; /* Where each side declares it; no file if it does not. */
+    bool named_by_event;              /* Not only by the consumes file, which has no versions. */
+    bool reads_anything;
+    struct dg_strs fields;
+    struct dg_map paths, parents; /* The fields without "[]", and all that lead to them. */
+};
+
+/* Sorted by service. */
+struct dg_audience DG_VEC(struct dg_reader);
+
+struct dg_audience dg_audience_of(struct dg_arena *arena, struct dg_pair pair,
+                                  const struct dg_catalog *base, const struct dg_catalog *head);
+
+/* Whether the reader declares a field that neither schema is known to have, so that what it really
+ * reads is anyone's guess. other may be NULL. Fails only with DG_ELIMIT. */
+enum dg_status dg_reader_is_mistaken(bool *out, struct dg_arena *scratch,
+                                     const struct dg_reader *reader, const struct dg_schema *schema,
+                                     const struct dg_schema *other, struct dg_error *err);
+
+/* A change to a field reaches those who read it, its parents or its parts. An empty field is the
+ * whole event. */
+struct dg_usage dg_audience_usage(struct dg_arena *arena, const struct dg_audience *audience,
+                                  struct dg_str field);
+
+#endif

@@ -1,0 +1,72 @@
+#include "analysis/drift/comparison.h"
+
+#include "analysis/scan/version.h"
+
+static bool major_raised(const struct dg_event *before, const struct dg_event *after)
+{
+    if (!before || !after || before->version_origin == DG_ASSUMED ||
+        after->version_origin == DG_ASSUMED)
+        return false;
+
+    int64_t major = dg_version_major(before->version);
+    return major >= 0 && dg_version_major(after->version) > major;
+}
+
+/* The name that the event has now, unless it had a surer one. */
+static const struct dg_event *namesake(const struct dg_change *change)
+{
+    if (!change->before || !change->after)
+        return change->before ? change->before : change->after;
+    return change->after->id_origin < change->before->id_origin ? change->before : change->after;
+}
+
+struct dg_finding *dg_change_add(struct dg_change *change, enum dg_rule_id rule,
+                                 struct dg_location where)
+{
+    struct dg_arena *arena = change->run->arena;
+    struct dg_finding *finding = dg_report_add(change->run->report, arena, rule);
+    struct dg_str version = (change->before ? change->before : change->after)->version;
+
+    finding->domain = namesake(change)->domain;
+    finding->event = namesake(change)->id;
+    finding->where = where;
+    finding->where.file = dg_str_copy(arena, where.file);
+    finding->major_raised = major_raised(change->before, change->after);
+    /* It also keeps apart the findings of versions that live side by side. */
+    dg_finding_arg(finding, arena, "version", version);
+    if (dg_rules[rule].flags & (DG_PAYLOAD | DG_PROMISE))
+        dg_finding_arg(finding, arena, "next_version", dg_version_next_major(arena, version));
+    return finding;
+}
+
+struct dg_finding *dg_change_add_for_all(struct dg_change *change, enum dg_rule_id rule,
+                                         struct dg_location where)
+{
+    struct dg_finding *finding = dg_change_add(change, rule, where);
+
+    finding->usage = dg_audience_usage(change->run->arena, &change->audience, DG_S(""));
+    return finding;
+}
+
+void dg_change_arg(struct dg_change *change, struct dg_finding *finding, const char *name,
+                   struct dg_str value)
+{
+    dg_finding_arg(finding, change->run->arena, name, dg_str_copy(change->run->arena, value));
+}
+
+enum dg_status dg_note_if_changed(bool *changed, struct dg_comparison *run, struct dg_str path,
+                                  struct dg_error *err)
+{
+    struct dg_entry *entry = dg_map_entry(&run->changed, run->arena, path);
+    const struct dg_document *before, *after;
+
+    if (!entry->value) {
+        entry->value = DG_NEW(run->arena, bool);
+        DG_TRY(dg_tree_load(&before, run->base.tree, path, err));
+        DG_TRY(dg_tree_load(&after, run->head.tree, path, err));
+        *(bool *)entry->value =
+            before && after ? !dg_node_equal(before->root, after->root) : before != after;
+    }
+    *changed |= *(bool *)entry->value;
+    return DG_OK;
+}

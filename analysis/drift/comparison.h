@@ -1,0 +1,78 @@
+/* comparison.h: a drift run in progress, and its steps. Private to this folder. */
+#ifndef DG_COMPARISON_H
+#define DG_COMPARISON_H
+
+#include "analysis/drift/audience.h"
+#include "analysis/scan/scan.h"
+#include "analysis/scan/tree.h"
+
+struct dg_comparison {
+    struct dg_report *report;
+    struct dg_arena *arena;
+    const struct dg_policy *policy;
+    struct dg_catalog base, head;
+
+    struct dg_map broken;   /* Files that the change makes unreadable. */
+    struct dg_map flawed;   /* Files that it gives a fault of any kind. */
+    struct dg_map changed;  /* Path to whether its document differs, for those asked about. */
+    struct dg_map newest;   /* DOMAIN/ID to its newest event in head. */
+    bool consumers_unknown; /* The consumes file is unreadable on one side or both. */
+};
+
+/* One pair under comparison. Only the report outlives it. */
+struct dg_change {
+    struct dg_comparison *run;
+    struct dg_arena *scratch;
+    const struct dg_event *before, *after;
+    struct dg_audience audience;
+    const struct dg_schema *old_schema, *new_schema; /* Compiled only if something changed. */
+};
+
+/* Adds a finding about the event, with its version and whether the major rose. */
+struct dg_finding *dg_change_add(struct dg_change *change, enum dg_rule_id rule,
+                                 struct dg_location where);
+
+/* The same, for what reaches all the event's consumers. */
+struct dg_finding *dg_change_add_for_all(struct dg_change *change, enum dg_rule_id rule,
+                                         struct dg_location where);
+
+/* Copies the value, which may be in scratch. */
+void dg_change_arg(struct dg_change *change, struct dg_finding *finding, const char *name,
+                   struct dg_str value);
+
+/* Reports the faults that the change brings or touches, and fills broken and flawed. */
+enum dg_status dg_compare_faults(struct dg_comparison *run, struct dg_error *err);
+
+/* Names the consumes file if it is unreadable, since findings then lack its consumers. */
+void dg_note_unknown_consumers(struct dg_comparison *run);
+
+/* Reports why the schemas of a change cannot be compared. A side that compiles has no fault. */
+enum dg_status dg_compare_schema_faults(struct dg_change *change, const struct dg_fault *before,
+                                        const struct dg_fault *after, struct dg_error *err);
+
+/* For a change with no after. */
+enum dg_status dg_compare_removal(struct dg_change *change, struct dg_error *err);
+
+/* Sets *changed if the file's document differs between the sides. Each is compared once. */
+enum dg_status dg_note_if_changed(bool *changed, struct dg_comparison *run, struct dg_str path,
+                                  struct dg_error *err);
+
+/* For a change with both sides: whether its schema, or else what the checks read, may differ. */
+enum dg_status dg_schema_changed(bool *out, struct dg_change *change, struct dg_error *err);
+enum dg_status dg_declarations_changed(bool *out, struct dg_change *change, struct dg_error *err);
+
+/* For a change with an after, and the schema of each side that it has. */
+enum dg_status dg_compare_payload(struct dg_change *change, struct dg_error *err);
+enum dg_status dg_compare_validity(struct dg_change *change, struct dg_error *err);
+
+/* For a change with both schemas. */
+enum dg_status dg_compare_compatibility(struct dg_change *change, const struct dg_nodes *examples,
+                                        bool fields_differ, struct dg_error *err);
+
+/* For a change with an after; the second needs a before too. */
+void dg_compare_promise(struct dg_change *change);
+void dg_compare_metadata(struct dg_change *change);
+
+void dg_compare_catalog_validity(struct dg_comparison *run);
+
+#endif

@@ -1,0 +1,74 @@
+/* Backward and forward compatibility of a changed schema, and the gate that a policy puts on them.
+ */
+#include "analysis/drift/comparison.h"
+
+#include "analysis/scan/format.h"
+#include "analysis/schema/inclusion.h"
+
+static bool has_all_of(const struct dg_node *schema, const struct dg_node *other)
+{
+    DG_EACH (member, other)
+        if (!dg_json_schema_is_block(member->key) &&
+            !dg_node_equal(member, dg_node_find(schema, member->key)))
+            return false;
+    return true;
+}
+
+/* An edit to the metadata block alone is no change of schema. */
+static enum dg_status is_edited(bool *out, struct dg_change *change, struct dg_error *err)
+{
+    const struct dg_event *before = change->before, *after = change->after;
+
+    *out = !has_all_of(before->schema, after->schema) || !has_all_of(after->schema, before->schema);
+    DG_EACH (path, &before->links.files)
+        DG_TRY(dg_note_if_changed(out, change->run, *path, err));
+    return DG_OK;
+}
+
+static void gate(struct dg_change *change, enum dg_compatibility mode,
+                 const struct dg_direction *direction)
+{
+    enum dg_compatibility asked = change->run->policy->compatibility;
+    bool backward = mode == DG_COMPAT_BACKWARD;
+
+    if ((asked != mode && asked != DG_COMPAT_FULL) || direction->answer == DG_HOLDS)
+        return;
+
+    enum dg_rule_id rule = direction->answer == DG_UNKNOWN ? DG_RULE_COMPATIBILITY_UNKNOWN
+                           : backward                      ? DG_RULE_NOT_BACKWARD
+                                                           : DG_RULE_NOT_FORWARD;
+    struct dg_finding *finding =
+        dg_change_add_for_all(change, rule, dg_event_where(change->after, NULL));
+    dg_change_arg(change, finding, "direction", backward ? DG_S("backward") : DG_S("forward"));
+    finding->witness = direction->witness;
+    change->run->report->incomplete |= direction->answer == DG_UNKNOWN;
+}
+
+static void keep_witness(struct dg_direction *direction, struct dg_arena *arena)
+{
+    if (direction->witness.len)
+        direction->witness = dg_str_copy(arena, direction->witness);
+}
+
+enum dg_status dg_compare_compatibility(struct dg_change *change, const struct dg_nodes *examples,
+                                        bool fields_differ, struct dg_error *err)
+{
+    struct dg_comparison *run = change->run;
+    struct dg_inclusion inclusion = {.event = change->after->key};
+    struct dg_error spent;
+    bool edited;
+
+    DG_TRY(is_edited(&edited, change, err));
+    if (!edited && !fields_differ)
+        return DG_OK;
+    if (dg_schema_inclusion(&inclusion, change->scratch, change->old_schema, change->new_schema,
+                            examples, &spent) != DG_OK)
+        inclusion = (struct dg_inclusion){.event = inclusion.event};
+    keep_witness(&inclusion.backward, run->arena);
+    keep_witness(&inclusion.forward, run->arena);
+    if (change->after->standing != DG_OUTRANKED)
+        DG_PUSH(run->arena, &run->report->inclusions, inclusion);
+    gate(change, DG_COMPAT_BACKWARD, &inclusion.backward);
+    gate(change, DG_COMPAT_FORWARD, &inclusion.forward);
+    return DG_OK;
+}

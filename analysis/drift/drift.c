@@ -1,0 +1,165 @@
+#include "analysis/drift/drift.h"
+
+#include "analysis/drift/comparison.h"
+#include "analysis/scan/version.h"
+
+bool dg_drift_may_read(struct dg_str path)
+{
+    return dg_scan_may_read(path);
+}
+
+static bool is_harmful(const struct dg_policy *policy, enum dg_rule_id rule)
+{
+    enum dg_severity severity = dg_rules[rule].severity;
+
+    DG_EACH (override, &policy->overrides)
+        if (dg_str_eq(override->kind, dg_rule_kind(rule)) && override->severity < severity)
+            severity = override->severity;
+    return severity >= DG_SUSPICIOUS;
+}
+
+/* Whether a finding about the event, from the first on, is one that a version should announce. */
+static bool found_harm(const struct dg_comparison *run, size_t first)
+{
+    for (size_t i = first; i < run->report->findings.len; i++) {
+        const struct dg_finding *finding = &run->report->findings.at[i];
+
+        if (finding->event.len && is_harmful(run->policy, finding->rule))
+            return true;
+    }
+    return false;
+}
+
+static void report_version(struct dg_change *change, enum dg_rule_id rule)
+{
+    struct dg_finding *finding =
+        dg_change_add(change, rule, dg_event_where(change->after, "version"));
+
+    dg_change_arg(change, finding, "to", change->after->version);
+}
+
+static void compare_versions(struct dg_change *change, bool harmed)
+{
+    const struct dg_event *before = change->before, *after = change->after;
+    int order = dg_version_cmp(after->version, before->version);
+
+    if (before->version_origin == DG_ASSUMED) {
+        if (harmed && after->version_origin != DG_ASSUMED)
+            report_version(change, DG_RULE_FIRST_VERSION);
+    } else if (order > 0) {
+        report_version(change, DG_RULE_VERSION_BUMPED);
+    } else if (order < 0 && before->version_origin == DG_DECLARED) {
+        report_version(change, DG_RULE_VERSION_LOWERED);
+    } else if (order == 0 && harmed) {
+        report_version(change, DG_RULE_VERSION_UNCHANGED);
+    }
+}
+
+static bool uses_a_broken_file(const struct dg_comparison *run, const struct dg_event *event)
+{
+    DG_EACH (path, &event->links.files)
+        if (dg_map_get(&run->broken, *path))
+            return true;
+    return false;
+}
+
+/* Leaves new_schema NULL unless each side compiles. */
+static enum dg_status compile(struct dg_change *change, struct dg_error *err)
+{
+    const struct dg_event *before = change->before, *after = change->after;
+    const struct dg_schema *schema;
+    struct dg_fault old_fault, new_fault;
+
+    if (uses_a_broken_file(change->run, after) ||
+        (before && uses_a_broken_file(change->run, before)))
+        return DG_OK;
+    if (before)
+        DG_TRY(dg_event_compile(&change->old_schema, &old_fault, change->scratch, before, err));
+    DG_TRY(dg_event_compile(&schema, &new_fault, change->scratch, after, err));
+
+    bool was_sound = !before || change->old_schema;
+    if (!was_sound || !schema)
+        return dg_compare_schema_faults(change, was_sound ? NULL : &old_fault,
+                                        schema ? NULL : &new_fault, err);
+    change->new_schema = schema;
+    return DG_OK;
+}
+
+/* What could not be read has been reported, and must not also look removed or wrong. */
+static bool is_newly_flawed(const struct dg_comparison *run, const struct dg_event *event)
+{
+    return event->flaws &&
+           (dg_map_get(&run->flawed, event->file) || dg_map_get(&run->flawed, event->sidecar));
+}
+
+static enum dg_status compare_pair(struct dg_change *change, struct dg_error *err)
+{
+    size_t first = change->run->report->findings.len;
+    bool schema_changed, declarations_changed;
+
+    DG_TRY(dg_schema_changed(&schema_changed, change, err));
+    DG_TRY(dg_declarations_changed(&declarations_changed, change, err));
+    if (schema_changed || declarations_changed)
+        DG_TRY(compile(change, err));
+    if (schema_changed && change->new_schema)
+        DG_TRY(dg_compare_payload(change, err));
+    if (is_newly_flawed(change->run, change->after))
+        return DG_OK;
+    dg_compare_promise(change);
+    dg_compare_metadata(change);
+    compare_versions(change, found_harm(change->run, first));
+    return change->new_schema ? dg_compare_validity(change, err) : DG_OK;
+}
+
+static enum dg_status compare_addition(struct dg_change *change, struct dg_error *err)
+{
+    dg_change_add(change, DG_RULE_EVENT_ADDED, dg_event_where(change->after, NULL));
+    dg_compare_promise(change);
+    DG_TRY(compile(change, err));
+    if (!change->new_schema)
+        return DG_OK;
+    DG_TRY(dg_compare_payload(change, err));
+    return dg_compare_validity(change, err);
+}
+
+static enum dg_status compare(struct dg_comparison *run, struct dg_pair pair, struct dg_error *err)
+{
+    struct dg_change change = {
+        .run = run,
+        .scratch = dg_arena_new(DG_SCRATCH_BUDGET),
+        .before = pair.before,
+        .after = pair.after,
+    };
+
+    change.audience = dg_audience_of(change.scratch, pair, &run->base, &run->head);
+
+    enum dg_status st = !pair.after    ? dg_compare_removal(&change, err)
+                        : !pair.before ? compare_addition(&change, err)
+                                       : compare_pair(&change, err);
+    dg_arena_free(change.scratch);
+    return st == DG_OK ? dg_arena_check(run->arena, err) : st;
+}
+
+enum dg_status dg_drift(struct dg_report *out, struct dg_arena *arena, const struct dg_source *base,
+                        const struct dg_source *head, const struct dg_policy *policy,
+                        struct dg_error *err)
+{
+    struct dg_comparison run = {.report = out, .arena = arena, .policy = policy};
+    struct dg_map blobs = {0};
+    struct dg_pairs pairs;
+
+    DG_TRY(dg_discover(&run.base, arena, base, policy, &blobs, err));
+    DG_TRY(dg_discover(&run.head, arena, head, policy, &blobs, err));
+    DG_EACH (event, &run.head.events)
+        dg_map_entry(&run.newest, arena, event->key)->value = event;
+    DG_TRY(dg_compare_faults(&run, err));
+    DG_TRY(dg_pair_events(&pairs, arena, &run.base, &run.head, err));
+
+    size_t first = out->findings.len;
+    DG_EACH (pair, &pairs)
+        DG_TRY(compare(&run, *pair, err));
+    if (found_harm(&run, first))
+        dg_note_unknown_consumers(&run);
+    dg_compare_catalog_validity(&run);
+    return dg_arena_check(arena, err);
+}

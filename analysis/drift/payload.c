@@ -1,0 +1,117 @@
+/* An event's schema before and after: whether it changed, how, and whom that reaches. */
+#include "analysis/drift/comparison.h"
+
+#include "analysis/scan/check.h"
+#include "analysis/schema/diff.h"
+
+enum dg_status dg_schema_changed(bool *out, struct dg_change *change, struct dg_error *err)
+{
+    const struct dg_schema_links *before = &change->before->links, *after = &change->after->links;
+
+    /* From another folder, the same references may reach the same files in other roles. */
+    *out = before->files.len != after->files.len || before->dangling.len != after->dangling.len ||
+           (before->files.len && !dg_str_eq(change->before->file, change->after->file)) ||
+           !dg_node_equal(change->before->schema, change->after->schema);
+    for (size_t i = 0; i < before->files.len && !*out; i++) {
+        *out = !dg_str_eq(before->files.at[i], after->files.at[i]);
+        DG_TRY(dg_note_if_changed(out, change->run, before->files.at[i], err));
+    }
+    return DG_OK;
+}
+
+static void gather_examples(struct dg_nodes *out, struct dg_arena *scratch,
+                            const struct dg_event *event)
+{
+    DG_EACH (example, &event->examples) {
+        const struct dg_node *payload = dg_example_payload(example, event);
+
+        if (payload && example->shows != DG_INVALID)
+            DG_PUSH(scratch, out, *payload);
+    }
+}
+
+static void adopt(struct dg_change *change, const struct dg_finding *found)
+{
+    struct dg_arena *arena = change->run->arena;
+    struct dg_usage usage =
+        dg_audience_usage(arena, &change->audience, dg_finding_get(found, "field"));
+    bool retired = dg_finding_get(found, "deprecated").ptr && !usage.reads.len &&
+                   !usage.unspecified.len && !change->run->consumers_unknown;
+    struct dg_finding *finding =
+        dg_change_add(change, retired ? DG_RULE_FIELD_RETIRED : found->rule, found->where);
+
+    DG_EACH (arg, &found->args)
+        dg_change_arg(change, finding, dg_str_copy(arena, arg->name).ptr, arg->value);
+    finding->usage = usage;
+    if (found->witness.len && !retired)
+        finding->witness = dg_str_copy(arena, found->witness);
+}
+
+static enum dg_status diff(struct dg_report *out, struct dg_change *change,
+                           const struct dg_nodes *examples, struct dg_error *err)
+{
+    DG_TRY(dg_schema_diff(out, change->scratch, change->old_schema, change->new_schema, examples,
+                          err));
+    if (!out->findings.len)
+        return DG_OK;
+    DG_EACH (reader, &change->audience) {
+        bool mistaken;
+
+        DG_TRY(dg_reader_is_mistaken(&mistaken, change->scratch, reader, change->old_schema,
+                                     change->new_schema, err));
+        reader->reads_anything |= mistaken;
+    }
+    return DG_OK;
+}
+
+/* The limit is the change's doing unless the old schema cannot even be compared with itself. */
+static void report_limit(struct dg_change *change, const struct dg_error *limit)
+{
+    struct dg_arena *scratch = dg_arena_new(DG_SCRATCH_BUDGET);
+    const struct dg_schema *one = NULL, *other = NULL;
+    struct dg_report ignored = {0};
+    struct dg_fault fault;
+    struct dg_error why;
+    bool is_old = dg_event_compile(&one, &fault, scratch, change->before, &why) == DG_OK &&
+                  dg_event_compile(&other, &fault, scratch, change->before, &why) == DG_OK && one &&
+                  other && dg_schema_diff(&ignored, scratch, one, other, NULL, &why) == DG_ELIMIT;
+    struct dg_finding *finding =
+        dg_change_add_for_all(change, is_old ? DG_RULE_OLD_LIMIT : DG_RULE_LIMIT_REACHED,
+                              dg_event_where(change->after, NULL));
+
+    dg_change_arg(change, finding, "cause", dg_cstr(limit->message));
+    change->run->report->incomplete = true;
+    dg_arena_free(scratch);
+}
+
+static enum dg_status compare_schemas(struct dg_change *change, struct dg_error *err)
+{
+    struct dg_nodes examples = {0};
+    struct dg_report found = {0};
+
+    gather_examples(&examples, change->scratch, change->before);
+    gather_examples(&examples, change->scratch, change->after);
+
+    enum dg_status st = diff(&found, change, &examples, err);
+    if (st == DG_ELIMIT) {
+        report_limit(change, err);
+        return dg_compare_compatibility(change, &examples, false, err);
+    }
+    DG_TRY(st);
+    DG_EACH (finding, &found.findings) {
+        DG_TRY(dg_arena_check(change->run->arena, err));
+        adopt(change, finding);
+    }
+    change->run->report->incomplete |= found.incomplete;
+    return dg_compare_compatibility(change, &examples, found.findings.len > 0, err);
+}
+
+enum dg_status dg_compare_payload(struct dg_change *change, struct dg_error *err)
+{
+    struct dg_problems dangling = {0};
+
+    dg_check_references(&dangling, change->scratch, change->after, change->new_schema);
+    DG_EACH (problem, &dangling)
+        dg_report_problem(change->run->report, change->run->arena, problem);
+    return change->before ? compare_schemas(change, err) : DG_OK;
+}

@@ -1,0 +1,68 @@
+/* An event that is gone. That is safe only once it is deprecated and nobody is known to read it. */
+#include "analysis/drift/comparison.h"
+
+static bool names_consumer(const struct dg_event *event, struct dg_str service)
+{
+    DG_EACH (consumer, &event->consumers)
+        if (dg_str_eq(consumer->service, service))
+            return true;
+    return false;
+}
+
+/* The consumes file names an event but no version. Its consumers are taken to have moved to the
+ * one that remains, unless they read a field that it lacks. */
+static enum dg_status release_followers(struct dg_strs *presumed, struct dg_change *change,
+                                        const struct dg_event *successor, struct dg_error *err)
+{
+    const struct dg_schema *schema;
+    struct dg_fault fault;
+    size_t kept = 0;
+
+    DG_TRY(dg_event_compile(&schema, &fault, change->scratch, successor, err));
+    DG_EACH (reader, &change->audience) {
+        bool stays = reader->named_by_event || !schema;
+        struct dg_error limit;
+
+        if (!stays &&
+            dg_reader_is_mistaken(&stays, change->scratch, reader, schema, NULL, &limit) != DG_OK)
+            stays = true;
+        if (stays)
+            change->audience.at[kept++] = *reader;
+        else if (!names_consumer(successor, reader->service))
+            DG_PUSH(change->run->arena, presumed, reader->service);
+    }
+    change->audience.len = kept;
+    return DG_OK;
+}
+
+static enum dg_rule_id rule_for(const struct dg_change *change, const struct dg_strs *presumed)
+{
+    if (!change->before->deprecated || change->run->consumers_unknown)
+        return DG_RULE_EVENT_REMOVED;
+    if (change->audience.len)
+        return DG_RULE_EVENT_STILL_READ;
+    return presumed->len ? DG_RULE_EVENT_PRESUMED_UNREAD : DG_RULE_EVENT_RETIRED;
+}
+
+enum dg_status dg_compare_removal(struct dg_change *change, struct dg_error *err)
+{
+    const struct dg_event *event = change->before;
+    const struct dg_event *successor = dg_map_get(&change->run->newest, event->key);
+    struct dg_location where = dg_event_where(event, NULL);
+    struct dg_strs presumed = {0};
+
+    /* It is not gone but unreadable, which has been said. */
+    if (dg_map_get(&change->run->broken, event->file) ||
+        dg_map_get(&change->run->broken, event->sidecar))
+        return DG_OK;
+    if (event->deprecated && successor)
+        DG_TRY(release_followers(&presumed, change, successor, err));
+    where.in_base = true;
+
+    enum dg_rule_id rule = rule_for(change, &presumed);
+    struct dg_finding *finding = dg_change_add_for_all(change, rule, where);
+    if (rule == DG_RULE_EVENT_PRESUMED_UNREAD)
+        finding->usage.unspecified = presumed;
+    dg_change_arg(change, finding, "file", event->file);
+    return DG_OK;
+}

@@ -1,0 +1,150 @@
+/* The checks of "driftgate validate" in a change: only a problem that the base lacks counts. */
+#include "analysis/drift/comparison.h"
+
+#include "analysis/scan/check.h"
+
+/* An example's cause changes with the schema; any other detail is part of the problem. */
+static struct dg_str key_by_name(struct dg_arena *arena, const struct dg_problem *problem)
+{
+    struct dg_str detail = problem->example ? DG_S("") : problem->detail;
+
+    return dg_str_format(arena, "%d name %zu %.*s%.*s", problem->rule, problem->name.len,
+                         DG_FMT(problem->name), DG_FMT(detail));
+}
+
+/* Examples in a schema are named by position, so adding one renames those after it. */
+static struct dg_str key_by_content(struct dg_arena *arena, const struct dg_problem *problem)
+{
+    struct dg_buf key = dg_buf_on(arena);
+
+    if (!problem->example)
+        return key_by_name(arena, problem);
+    dg_buf_printf(&key, "%d content ", problem->rule);
+    dg_node_write(&key, problem->example);
+    return dg_buf_str(&key);
+}
+
+static void report_the_new(struct dg_comparison *run, struct dg_arena *scratch,
+                           const struct dg_problems *before, const struct dg_problems *after)
+{
+    struct dg_map present = {0}, old = {0};
+
+    DG_EACH (problem, after)
+        dg_map_add(&present, scratch, key_by_content(scratch, problem));
+    DG_EACH (problem, before) {
+        struct dg_str content = key_by_content(scratch, problem);
+
+        /* Each old problem excuses one: itself, or else what it was edited into. */
+        dg_map_add(&old, scratch,
+                   dg_map_get(&present, content) ? content : key_by_name(scratch, problem));
+    }
+    DG_EACH (problem, after)
+        if (!dg_map_get(&old, key_by_content(scratch, problem)) &&
+            !dg_map_get(&old, key_by_name(scratch, problem)))
+            dg_report_problem(run->report, run->arena, problem);
+}
+
+static bool same_examples(const struct dg_event *a, const struct dg_event *b)
+{
+    if (a->examples.len != b->examples.len)
+        return false;
+    for (size_t i = 0; i < a->examples.len; i++)
+        if (a->examples.at[i].shows != b->examples.at[i].shows ||
+            !dg_node_equal(a->examples.at[i].message, b->examples.at[i].message))
+            return false;
+    return true;
+}
+
+static bool same_fields(const struct dg_consumptions *a, const struct dg_consumptions *b)
+{
+    if (a->len != b->len)
+        return false;
+    for (size_t i = 0; i < a->len; i++) {
+        const struct dg_strs *left = &a->at[i].consumer.fields, *right = &b->at[i].consumer.fields;
+
+        if (left->len != right->len)
+            return false;
+        for (size_t j = 0; j < left->len; j++)
+            if (!dg_str_eq(left->at[j], right->at[j]))
+                return false;
+    }
+    return true;
+}
+
+enum dg_status dg_declarations_changed(bool *out, struct dg_change *change, struct dg_error *err)
+{
+    const struct dg_event *before = change->before, *after = change->after;
+    struct dg_comparison *run = change->run;
+
+    *out = !dg_node_equal(before->overlay, after->overlay) || !same_examples(before, after) ||
+           !same_fields(dg_catalog_consumptions(&run->base, before->key),
+                        dg_catalog_consumptions(&run->head, after->key));
+    if (after->has_folder)
+        DG_TRY(dg_note_if_changed(out, run, DG_S(DG_MANIFEST_POLICY_FILE), err));
+    return DG_OK;
+}
+
+/* The problems of an event that could not be read before may all be old. */
+static enum dg_status was_unreadable(bool *out, struct dg_change *change, struct dg_error *err)
+{
+    const struct dg_str paths[] = {change->after->file, change->after->sidecar};
+
+    *out = false;
+    for (size_t i = 0; i < DG_COUNT(paths); i++) {
+        const struct dg_document *doc;
+
+        DG_TRY(dg_tree_load(&doc, change->run->base.tree, paths[i], err));
+        *out |= doc && !doc->root;
+    }
+    return DG_OK;
+}
+
+/* That a consumer reads a field which this change takes away has been said, and more exactly. */
+static void drop_removed_fields(struct dg_problems *problems, const struct dg_change *change)
+{
+    size_t kept = 0;
+
+    DG_EACH (problem, problems) {
+        struct dg_field field;
+        struct dg_error limit;
+
+        if (problem->rule != DG_RULE_CONSUMER_FIELD_UNKNOWN ||
+            dg_schema_field(&field, change->scratch, change->old_schema, problem->name, &limit) !=
+                DG_OK ||
+            field.exists != DG_HOLDS)
+            problems->at[kept++] = *problem;
+    }
+    problems->len = kept;
+}
+
+enum dg_status dg_compare_validity(struct dg_change *change, struct dg_error *err)
+{
+    struct dg_comparison *run = change->run;
+    struct dg_arena *scratch = change->scratch;
+    struct dg_problems before = {0}, after = {0};
+    bool unknowable;
+
+    DG_TRY(was_unreadable(&unknowable, change, err));
+    if (unknowable)
+        return DG_OK;
+    DG_TRY(dg_check_event(&after, scratch, &run->head, change->after, change->new_schema, err));
+    if (after.len && change->before) {
+        drop_removed_fields(&after, change);
+        DG_TRY(
+            dg_check_event(&before, scratch, &run->base, change->before, change->old_schema, err));
+    }
+    report_the_new(run, scratch, &before, &after);
+    return DG_OK;
+}
+
+void dg_compare_catalog_validity(struct dg_comparison *run)
+{
+    struct dg_problems before = {0}, after = {0};
+
+    dg_check_catalog(&after, run->arena, &run->head);
+    /* An event that has just become unreadable would look missing. */
+    if (!after.len || run->flawed.len)
+        return;
+    dg_check_catalog(&before, run->arena, &run->base);
+    report_the_new(run, run->arena, &before, &after);
+}

@@ -1,0 +1,176 @@
+#include "analysis/scan/check.h"
+#include "tests/unit/analysis/fixture.h"
+
+#include <string.h>
+
+#define REQUIRED_ID ID_FEE ",'required':['id']"
+#define FOLDER      "events/shop/Paid/"
+#define EVENT_FOLDER(meta)                                                                         \
+    {FOLDER "autocatalog.json", MANIFEST("1", meta)},                                              \
+    {                                                                                              \
+        FOLDER "schema.json", BARE(REQUIRED_ID)                                                    \
+    }
+#define EXAMPLES(list)                                                                             \
+    {                                                                                              \
+        "a.json", PAID(ID_FEE ",'examples':[" list "]", "")                                        \
+    }
+#define META(meta)                                                                                 \
+    {                                                                                              \
+        "a.json", PAID(REQUIRED_ID, meta)                                                          \
+    }
+#define KEYED              ",'delivery':{'idempotencyKey':'id'}"
+#define ENVELOPED(example) META(",'envelope':{'type':'cloudevents'},'example':" example)
+#define CLOUD_EVENT(data)  "{'specversion':'1.0','id':'1','source':'s','type':'t','data':" data "}"
+#define REPLACED_BY(what)  ",'deprecation':{'since':'1','replacedBy':{" what "}}"
+#define ARCHIVED(id)                                                                               \
+    {FOLDER "versioned/0/autocatalog.json",                                                        \
+     "{'id':'" id "','version':'0','name':'','summary':''}"},                                      \
+    {                                                                                              \
+        FOLDER "versioned/0/schema.json", "{}"                                                     \
+    }
+
+/* The files are sound, and the edits give them one problem. */
+static const struct change checks[] = {
+    {"an example fails",
+     {EXAMPLES("{'fee':1}")},
+     {EXAMPLES("{'fee':1},{\n'fee':'x'}")},
+     "!example_does_not_match_schema",
+     "a.json:2 version=1.0.0 name=example-2"},
+    {"in a folder",
+     {EVENT_FOLDER("")},
+     {{FOLDER "examples/a.json", "{}"}},
+     "!example_does_not_match_schema"},
+    {"inside its envelope",
+     {ENVELOPED(CLOUD_EVENT("{'id':'a'}"))},
+     {ENVELOPED(CLOUD_EVENT("{}"))},
+     "!example_does_not_match_schema"},
+    {"or for want of one",
+     {ENVELOPED(CLOUD_EVENT("{'id':'a'}"))},
+     {ENVELOPED("{'id':'a'}")},
+     "!example_does_not_match_schema",
+     "specversion"},
+    {"an invalid example passes",
+     {EVENT_FOLDER(""), {FOLDER "examples/invalid/a.json", "{}"}},
+     {{FOLDER "examples/invalid/a.json", "{'id':'a'}"}},
+     "!invalid_example_is_valid"},
+    {"a duplicate repeats nothing",
+     {EVENT_FOLDER(KEYED),
+      {FOLDER "examples/a.json", "{'id':'a'}"},
+      {FOLDER "examples/duplicate/b.json", "{'id':'a'}"}},
+     {{FOLDER "examples/a.json", "{'id':'b'}"}},
+     "duplicate_example_unmatched"},
+    {"a consumer reads no such field",
+     {META(",'consumerFields':{'Mail':['id']}")},
+     {META(",'consumerFields':{'Mail':['di']}")},
+     "consumer_field_unknown",
+     "name=di detail=Mail"},
+    {"by the consumes file",
+     {META(""), CONSUMES("{'service':'Mail','event':'shop/paid','fields':['id']}")},
+     {CONSUMES("{'service':'Mail','event':'shop/paid','fields':['di']}")},
+     "consumer_field_unknown"},
+    {"a replacement does not exist",
+     {META(REPLACED_BY("'id':'shop/paid','version':'1'"))},
+     {META(REPLACED_BY("'id':'paid','version':'2'"))},
+     "!unresolved_replaced_by"},
+    {"an older release has another id",
+     {EVENT_FOLDER(""), ARCHIVED("paid")},
+     {ARCHIVED("other")},
+     "!versioned_id_mismatch"},
+    {"a manifest breaks the house rules",
+     {EVENT_FOLDER(""), {DG_MANIFEST_POLICY_FILE, BARE("'required':['domain','status']")}},
+     {{DG_MANIFEST_POLICY_FILE, BARE("'required':['owner']")}},
+     "!policy_violation"},
+    {"which may be unreadable",
+     {EVENT_FOLDER("")},
+     {{DG_MANIFEST_POLICY_FILE, "{"}},
+     "!file_unreadable.manifest_rules"},
+    {"a duration is misspelt",
+     {META("")},
+     {META(",'delivery':{'maxLateness':'5m'}")},
+     "!file_unreadable.value"},
+    {"or a classification",
+     {META("")},
+     {META(",'classification':'secret'")},
+     "!file_unreadable.value"},
+};
+
+/* Here the edits change the contract too, which validation alone does not see. */
+static const struct change additions[] = {
+    {"a key is no field",
+     {{0}},
+     {META(",'delivery':{'orderingKey':'di'}")},
+     "!delivery_key_unknown event_added"},
+    {"a key is optional",
+     {{0}},
+     {META(",'delivery':{'orderingKey':'fee'}")},
+     "delivery_key_optional event_added"},
+    {"a version is irregular",
+     {{0}},
+     {{"a.json", WITH(ID_FEE, PAID_AT("1.2"))}},
+     "event_added version_not_semver"},
+    {"an example is behind a dangling reference",
+     {{0}},
+     {{"a.json", BARE("'$ref':'gone.json','examples':[{}]")}},
+     "event_added not_checked.example not_checked.reference"},
+};
+
+static const struct change old_problems[] = {
+    {"an example is added before one that fails",
+     {EXAMPLES("{'fee':'x'}")},
+     {EXAMPLES("{},{'fee':'x'}")},
+     ""},
+    {"one that fails is edited", {EXAMPLES("{'fee':'x'}")}, {EXAMPLES("{'fee':'y'}")}, ""},
+    {"but it excuses no other",
+     {EXAMPLES("{'fee':'x'}")},
+     {EXAMPLES("{'id':1},{'fee':'x'}")},
+     "!example_does_not_match_schema",
+     "name=example-1"},
+    {"a key was never a field",
+     {META(",'delivery':{'orderingKey':'di'}")},
+     {META(",'delivery':{'orderingKey':'di'},'tags':[]")},
+     ""},
+    {"a file is mended, and shows what else is wrong",
+     {{"a.json", "{'x-autocatalog':{},}"}},
+     {EXAMPLES("{'fee':'x'}")},
+     "event_added not_checked.base"},
+};
+
+static const char *validated(const struct file *files, const struct file *edits)
+{
+    struct dg_policy policy = {0};
+    struct dg_report report = {0};
+    struct dg_catalog catalog;
+
+    ASSERT_OK(dg_scan(&catalog, arena, &memory_source(files, edits)->source, &policy, &err));
+    ASSERT_OK(dg_validate(&report, arena, &catalog, &err));
+    dg_report_conclude(&report, arena, &policy);
+    return rules_in(&report);
+}
+
+START_TEST(a_check_fires_alike_in_validate_and_in_a_change)
+{
+    ck_assert_str_eq(validated(checks[_i].files, NULL), "");
+    ck_assert_str_eq(validated(checks[_i].files, checks[_i].edits), checks[_i].rules);
+    assert_change(&checks[_i]);
+}
+END_TEST
+
+START_TEST(a_new_event_is_checked)
+{
+    assert_change(&additions[_i]);
+}
+END_TEST
+
+START_TEST(an_old_problem_does_not_block)
+{
+    ck_assert_ptr_nonnull(strchr(validated(old_problems[_i].files, NULL), '!'));
+    assert_change(&old_problems[_i]);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    ADD_TABLE(tests, a_check_fires_alike_in_validate_and_in_a_change, checks);
+    ADD_TABLE(tests, a_new_event_is_checked, additions);
+    ADD_TABLE(tests, an_old_problem_does_not_block, old_problems);
+}
