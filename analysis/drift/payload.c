@@ -64,24 +64,13 @@ static enum dg_status diff(struct dg_report *out, struct dg_change *change,
     return DG_OK;
 }
 
-/* The limit is the change's doing unless the old schema cannot even be compared with itself. */
 static void report_limit(struct dg_change *change, const struct dg_error *limit)
 {
-    struct dg_arena *scratch = dg_arena_new(DG_SCRATCH_BUDGET);
-    const struct dg_schema *one = NULL, *other = NULL;
-    struct dg_report ignored = {0};
-    struct dg_fault fault;
-    struct dg_error why;
-    bool is_old = dg_event_compile(&one, &fault, scratch, change->before, &why) == DG_OK &&
-                  dg_event_compile(&other, &fault, scratch, change->before, &why) == DG_OK && one &&
-                  other && dg_schema_diff(&ignored, scratch, one, other, NULL, &why) == DG_ELIMIT;
     struct dg_finding *finding =
-        dg_change_add_for_all(change, is_old ? DG_RULE_OLD_LIMIT : DG_RULE_LIMIT_REACHED,
-                              dg_event_where(change->after, NULL));
+        dg_change_add_for_all(change, DG_RULE_LIMIT_REACHED, dg_event_where(change->after, NULL));
 
     dg_change_arg(change, finding, "cause", dg_cstr(limit->message));
     change->run->report->incomplete = true;
-    dg_arena_free(scratch);
 }
 
 static enum dg_status compare_schemas(struct dg_change *change, struct dg_error *err)

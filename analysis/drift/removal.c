@@ -1,23 +1,18 @@
 /* An event that is gone. That is safe only once it is deprecated and nobody is known to read it. */
 #include "analysis/drift/comparison.h"
 
-static bool names_consumer(const struct dg_event *event, struct dg_str service)
-{
-    DG_EACH (consumer, &event->consumers)
-        if (dg_str_eq(consumer->service, service))
-            return true;
-    return false;
-}
-
 /* The consumes file names an event but no version. Its consumers are taken to have moved to the
  * one that remains, unless they read a field that it lacks. */
 static enum dg_status release_followers(struct dg_strs *presumed, struct dg_change *change,
                                         const struct dg_event *successor, struct dg_error *err)
 {
     const struct dg_schema *schema;
+    struct dg_map moved = {0};
     struct dg_fault fault;
     size_t kept = 0;
 
+    DG_EACH (consumer, &successor->consumers)
+        dg_map_add(&moved, change->scratch, consumer->service);
     DG_TRY(dg_event_compile(&schema, &fault, change->scratch, successor, err));
     DG_EACH (reader, &change->audience) {
         bool stays = reader->named_by_event || !schema;
@@ -28,7 +23,7 @@ static enum dg_status release_followers(struct dg_strs *presumed, struct dg_chan
             stays = true;
         if (stays)
             change->audience.at[kept++] = *reader;
-        else if (!names_consumer(successor, reader->service))
+        else if (!dg_map_get(&moved, reader->service))
             DG_PUSH(change->run->arena, presumed, reader->service);
     }
     change->audience.len = kept;

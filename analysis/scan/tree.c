@@ -58,23 +58,21 @@ static struct dg_str keep_text(struct dg_arena *arena, struct dg_str text)
 }
 
 /* Aliases are expanded here, which the reader's limits on them keep bounded. */
-static struct dg_node keep_node(struct dg_arena *arena, const struct dg_node *node)
+static struct dg_node keep_node(struct dg_arena *arena, struct dg_arena *scratch,
+                                const struct dg_node *node)
 {
     struct dg_node copy = {.kind = node->kind};
     struct dg_error cannot_fail;
 
     if (node->len) {
-        struct dg_node *children = malloc(node->len * sizeof *children);
+        struct dg_node *children = DG_NEW_N(scratch, struct dg_node, node->len);
 
-        if (!children)
-            abort();
         for (size_t i = 0; i < node->len; i++)
-            children[i] = keep_node(arena, &node->at[i]);
+            children[i] = keep_node(arena, scratch, &node->at[i]);
         if (node->kind == DG_ARRAY)
             copy = dg_node_array(arena, children, node->len);
         else
             dg_node_object(&copy, arena, children, node->len, &cannot_fail);
-        free(children);
     }
     copy.line = node->line;
     copy.key = keep_text(arena, node->key);
@@ -166,7 +164,7 @@ static enum dg_status examine(struct dg_document *doc, const struct dg_tree *tre
     if (need == NEED_ROOT || (need == NEED_ROOT_IF_CLAIMED && doc->claim)) {
         struct dg_node *kept = DG_NEW(tree->arena, struct dg_node);
 
-        *kept = keep_node(tree->arena, root);
+        *kept = keep_node(tree->arena, scratch, root);
         doc->root = kept;
     }
     return DG_OK;

@@ -78,6 +78,27 @@ START_TEST(a_contract_that_outgrows_the_limit_is_unreadable)
 }
 END_TEST
 
+/* A ring of definitions, one of which stands out. */
+static const char *ring(size_t size)
+{
+    struct dg_buf text = dg_buf_on(arena);
+
+    dg_buf_puts(&text, "{'$ref':'#/$defs/d0','$defs':{");
+    for (size_t i = 0; i < size; i++)
+        dg_buf_printf(&text, "%s'd%zu':{'properties':{'a':{'$ref':'#/$defs/d%zu'}}%s}",
+                      i ? "," : "", i, (i + 1) % size, i ? "" : ",'maxProperties':1");
+    dg_buf_puts(&text, "}}");
+    return dg_buf_str(&text).ptr;
+}
+
+/* Two rings whose sizes share no factor meet in every pair of their definitions. */
+START_TEST(a_spent_work_budget_blocks)
+{
+    assert_change(&(struct change){
+        "rings", {{"a.json", ring(1000)}}, {{"a.json", ring(1001)}}, "!limit_reached"});
+}
+END_TEST
+
 static const struct file busy[] = {
     {"a.json", PAID("'properties':{'m':{'$ref':'m.json'}}", ",'consumers':['Mail']")},
     {"m.json", BARE(ID_FEE)},
@@ -154,6 +175,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_shared_file_is_read_once);
+    tcase_add_test(tests, a_spent_work_budget_blocks);
     tcase_add_test(tests, a_file_that_is_no_contract_is_not_kept);
     tcase_add_test(tests, memory_grows_with_the_events_and_no_faster);
     tcase_add_test(tests, a_contract_that_outgrows_the_limit_is_unreadable);

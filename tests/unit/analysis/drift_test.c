@@ -1,12 +1,7 @@
 /* What drift says of one event that stays where it is. */
 #include "tests/unit/analysis/fixture.h"
 
-#define FILE_OF(content)                                                                           \
-    {                                                                                              \
-        {                                                                                          \
-            "a.json", content                                                                      \
-        }                                                                                          \
-    }
+#define FILE_OF(content)   ONLY("a.json", content)
 #define META(from, to)     FILE_OF(PAID(ID_FEE, from)), FILE_OF(PAID(ID_FEE, to))
 #define DELIVERY(from, to) META(",'delivery':{" from "}", ",'delivery':{" to "}")
 #define LOSE_FEE(from, to) FILE_OF(PAID(ID_FEE, from)), FILE_OF(PAID(ID_ONLY, to))
@@ -119,14 +114,8 @@ static const struct change consumers[] = {
      FILE_OF(PAID("'properties':{}", MAIL)), FEE_LOST, "reads=Mail"},
 };
 
-#define V1(meta)                                                                                   \
-    {                                                                                              \
-        "v1.json", PAID(ID_FEE, meta)                                                              \
-    }
-#define V2(meta)                                                                                   \
-    {                                                                                              \
-        "v2.json", WITH(ID_ONLY, PAID_AT("2.0.0") meta)                                            \
-    }
+#define V1(meta) AT("v1.json", PAID(ID_FEE, meta))
+#define V2(meta) AT("v2.json", "{" ID_ONLY ",'x-autocatalog':{" PAID_AT("2.0.0") meta "}}")
 
 static const struct change retirements[] = {
     {"a deprecated field that nobody reads", FILE_OF(PAID(OLD_FEE, MAIL_READS("'id'"))),

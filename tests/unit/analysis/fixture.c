@@ -169,7 +169,7 @@ void assert_change(const struct change *change)
 
     ck_assert_msg(strcmp(rules_in(&report), change->rules) == 0 &&
                       (!change->detail || dg_str_has(details, change->detail)),
-                  "%s: %s\n%s", change->why, rules_in(&report), details.ptr);
+                  "%s: %.500s\n%.2000s", change->why, rules_in(&report), details.ptr);
     DG_EACH (finding, &report.findings) {
         assert_fills(finding, dg_rules[finding->rule].sentence);
         assert_fills(finding, dg_rules[finding->rule].advice);

@@ -13,21 +13,22 @@ struct file {
     const char *path, *content;
 };
 
-#define GONE NULL
+/* clang-format off */
+#define AT(path, content)   {path, content}
+#define ONLY(path, content) {{path, content}}
+#define GONE                NULL
+/* clang-format on */
 
 #define DRAFT_7 "'$schema':'http://json-schema.org/draft-07/schema#',"
 #define ID_ONLY "'type':'object','properties':{'id':{'type':'string'}}"
 #define ID_FEE  "'type':'object','properties':{'id':{'type':'string'},'fee':{'type':'integer'}}"
 
 /* A schema with no metadata, and one that is version 1.0.0 of shop/paid with more metadata. */
-#define BARE(body)       "{" DRAFT_7 body "}"
-#define WITH(body, meta) "{" body ",'x-autocatalog':{" meta "}}"
-#define PAID_AT(version) "'domain':'shop','id':'paid','version':'" version "'"
-#define PAID(body, meta) WITH(body, PAID_AT("1.0.0") meta)
-#define CONSUMES(entries)                                                                          \
-    {                                                                                              \
-        DG_CONSUMES_FILE, "{'consumes':[" entries "]}"                                             \
-    }
+#define BARE(body)        "{" DRAFT_7 body "}"
+#define WITH(body, meta)  "{" body ",'x-autocatalog':{" meta "}}"
+#define PAID_AT(version)  "'domain':'shop','id':'paid','version':'" version "'"
+#define PAID(body, meta)  "{" body ",'x-autocatalog':{" PAID_AT("1.0.0") meta "}}"
+#define CONSUMES(entries) AT(DG_CONSUMES_FILE, "{'consumes':[" entries "]}")
 #define MANIFEST(version, more)                                                                    \
     "{'id':'paid','version':'" version "','name':'n','summary':'s'" more "}"
 

@@ -6,9 +6,7 @@
 #define BROKEN           "{\n'id': ,}"
 #define FEE_LOST         "!field_removed version_unchanged"
 #define PAGE(file, version, body)                                                                  \
-    {                                                                                              \
-        "page/create/" file ".yaml", CALLED("/page/create/" version, body)                         \
-    }
+    AT("page/create/" file ".yaml", CALLED("/page/create/" version, body))
 
 static const struct change refactors[] = {
     {"a declared event moves",
@@ -254,6 +252,10 @@ static const struct change faults[] = {
      {{"a.json", PAID(ID_FEE ",'minProperties':'x'", "")}},
      {{"a.json", PAID(ID_ONLY ",'minProperties':'x'", "")}},
      "not_checked.old_fault"},
+    {"or goes",
+     {{"a.json", PAID(ID_FEE ",'minProperties':'x'", "")}},
+     {{"a.json", PAID(ID_ONLY, "")}},
+     "not_checked.base"},
     {"an old bad value shields nothing",
      {{"a.json", PAID(ID_FEE, ",'tags':1")}},
      {{"a.json", PAID(ID_ONLY, ",'tags':1")}},

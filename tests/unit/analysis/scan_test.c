@@ -31,9 +31,7 @@ static const char *summary_of(const struct dg_catalog *catalog)
 #define CALLED(id) "{'$id':'" id "'," ID_ONLY "}"
 #define USES(ref)  BARE("'type':'object','properties':{'a':{'$ref':'" ref "'}}")
 #define BUNDLING(of)                                                                               \
-    {                                                                                              \
-        DG_CONVENTIONS_FILE, "{'sources':[{'kind':'event','domain':'shop'," of "}]}"               \
-    }
+    AT(DG_CONVENTIONS_FILE, "{'sources':[{'kind':'event','domain':'shop'," of "}]}")
 
 static const struct {
     const char *why;

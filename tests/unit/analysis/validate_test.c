@@ -6,28 +6,17 @@
 #define REQUIRED_ID ID_FEE ",'required':['id']"
 #define FOLDER      "events/shop/Paid/"
 #define EVENT_FOLDER(meta)                                                                         \
-    {FOLDER "autocatalog.json", MANIFEST("1", meta)},                                              \
-    {                                                                                              \
-        FOLDER "schema.json", BARE(REQUIRED_ID)                                                    \
-    }
-#define EXAMPLES(list)                                                                             \
-    {                                                                                              \
-        "a.json", PAID(ID_FEE ",'examples':[" list "]", "")                                        \
-    }
-#define META(meta)                                                                                 \
-    {                                                                                              \
-        "a.json", PAID(REQUIRED_ID, meta)                                                          \
-    }
+    AT(FOLDER "autocatalog.json", MANIFEST("1", meta)), AT(FOLDER "schema.json", BARE(REQUIRED_ID))
+#define EXAMPLES(list)     AT("a.json", PAID(ID_FEE ",'examples':[" list "]", ""))
+#define META(meta)         AT("a.json", PAID(REQUIRED_ID, meta))
 #define KEYED              ",'delivery':{'idempotencyKey':'id'}"
 #define ENVELOPED(example) META(",'envelope':{'type':'cloudevents'},'example':" example)
 #define CLOUD_EVENT(data)  "{'specversion':'1.0','id':'1','source':'s','type':'t','data':" data "}"
 #define REPLACED_BY(what)  ",'deprecation':{'since':'1','replacedBy':{" what "}}"
 #define ARCHIVED(id)                                                                               \
-    {FOLDER "versioned/0/autocatalog.json",                                                        \
-     "{'id':'" id "','version':'0','name':'','summary':''}"},                                      \
-    {                                                                                              \
-        FOLDER "versioned/0/schema.json", "{}"                                                     \
-    }
+    AT(FOLDER "versioned/0/autocatalog.json",                                                      \
+       "{'id':'" id "','version':'0','name':'','summary':''}"),                                    \
+        AT(FOLDER "versioned/0/schema.json", "{}")
 
 /* The files are sound, and the edits give them one problem. */
 static const struct change checks[] = {
@@ -84,6 +73,10 @@ static const struct change checks[] = {
      {EVENT_FOLDER("")},
      {{DG_MANIFEST_POLICY_FILE, "{"}},
      "!file_unreadable.manifest_rules"},
+    {"or lead nowhere",
+     {EVENT_FOLDER("")},
+     {{DG_MANIFEST_POLICY_FILE, "{'$ref':'gone.json'}"}},
+     "not_checked.checks"},
     {"a duration is misspelt",
      {META("")},
      {META(",'delivery':{'maxLateness':'5m'}")},
