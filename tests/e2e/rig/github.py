@@ -1,0 +1,284 @@
+"""GitHub Enterprise Server as seen with a personal access token: comments and commit statuses."""
+
+from __future__ import annotations
+
+import hashlib
+import hmac
+import secrets
+import time
+from typing import Any, Callable, Optional
+from urllib.parse import unquote, urlencode
+
+from .forge import Comment, Status
+from .messages import Refusal, Request, Response, Violation, reply
+from .service import route
+from .standin import ACCOUNTS, HostedPull, HostedRepository, StandIn
+
+API = "/api/v3"
+R = API + r"/(?P<repository>repos/[^/]+/[^/]+|repositories/\d+)"
+
+REACTIONS = ("+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes")
+# Misleading on purpose: association says nothing of permission, and a bot must not trust it.
+ASSOCIATIONS = {"maintainer": "OWNER", "reader": "COLLABORATOR", "writer": "NONE"}
+
+
+def require(condition: Any, message: str) -> None:
+    if not condition:
+        raise Violation(422, f"Validation Failed: {message}")
+
+
+class GitHub(StandIn):
+    kind = "github"
+    pull_ref = "refs/pull/{}/head"
+    pull_page = "pull"
+
+    def __init__(self, *arguments: Any, **options: Any):
+        super().__init__(*arguments, **options)
+        self.token = "ghp_" + secrets.token_hex(18)
+
+    def settings(self) -> dict[str, Any]:
+        return {"kind": self.kind, "url": self.url, "webhook_secret": self.webhook_secret,
+                "token": self.token}
+
+    def secrets(self) -> list[str]:
+        return [*super().secrets(), self.token]
+
+    def may_fetch(self, repository: HostedRepository, user: str, password: str) -> bool:
+        return bool(user) and password == self.token
+
+    def checks_pass(self, pull: HostedPull) -> bool:
+        status = pull.status(pull.repository.required_check)
+        return not pull.repository.protected or bool(status and status.outcome == "passed")
+
+    def unfinished(self) -> list[Status]:
+        latest = {(repository.id, status.sha, status.name): status
+                  for repository in self.repositories for status in repository.history}
+        return [status for status in latest.values() if status.outcome == "pending"]
+
+    # Objects as the API and the webhooks show them.
+
+    def show_user(self, login: str) -> dict[str, Any]:
+        return {"login": login, "id": ACCOUNTS[login],
+                "type": "Bot" if login.endswith("[bot]") else "User"}
+
+    def show_repository(self, repository: HostedRepository) -> dict[str, Any]:
+        owner, _, name = repository.name.partition("/")
+        return {"id": repository.id, "name": name, "full_name": repository.name, "private": True,
+                "owner": {"login": owner}, "fork": bool(repository.parent),
+                "default_branch": "main", "url": f"{self.url}{API}/repos/{repository.name}",
+                "html_url": f"{self.url}/{repository.name}",
+                "clone_url": f"{self.url}/{repository.name}.git"}
+
+    def show_pull(self, pull: HostedPull, head: str) -> dict[str, Any]:
+        return {"id": pull.id, "number": pull.number, "title": pull.title, "body": None,
+                "state": "open" if pull.state == "open" else "closed", "draft": False,
+                "merged": pull.state == "merged", "mergeable": None, "html_url": pull.url,
+                "url": f"{self.url}{API}/repos/{pull.repository.name}/pulls/{pull.number}",
+                "user": self.show_user("reader" if pull.source.parent else "writer"),
+                "head": {"ref": pull.branch, "sha": head,
+                         "repo": self.show_repository(pull.source)},
+                "base": {"ref": pull.base, "sha": pull.base_sha,
+                         "repo": self.show_repository(pull.repository)}}
+
+    def show_comment(self, pull: HostedPull, comment: Comment) -> dict[str, Any]:
+        return {"id": comment.id, "body": comment.body, "user": self.show_user(comment.author),
+                "author_association": ASSOCIATIONS.get(comment.author, "NONE"),
+                "html_url": f"{pull.url}#issuecomment-{comment.id}",
+                "issue_url": f"{self.url}{API}/repos/{pull.repository.name}/issues/{pull.number}",
+                "performed_via_github_app": None}
+
+    # Webhooks.
+
+    def sign(self, event: str, delivery_id: str, body: bytes) -> dict[str, str]:
+        key = self.webhook_secret.encode()
+        return {"User-Agent": "GitHub-Hookshot/0a1b2c3", "X-GitHub-Event": event,
+                "X-GitHub-Delivery": delivery_id, "X-GitHub-Hook-ID": "1",
+                "X-GitHub-Enterprise-Version": "3.17.0",
+                "X-Hub-Signature": "sha1=" + hmac.new(key, body, hashlib.sha1).hexdigest(),
+                "X-Hub-Signature-256": "sha256=" + hmac.new(key, body, hashlib.sha256).hexdigest()}
+
+    def envelope(self, repository: HostedRepository, sender: str) -> dict[str, Any]:
+        return {"repository": self.show_repository(repository), "sender": self.show_user(sender)}
+
+    def announce_pull(self, pull: HostedPull, action: str, before: str = "") -> None:
+        details: dict[str, dict[str, Any]] = {
+            "pushed": {"action": "synchronize", "before": before, "after": pull.head},
+            "retargeted": {"action": "edited", "changes": {
+                "base": {"ref": {"from": before}, "sha": {"from": pull.base_sha}}}},
+            "labelled": {"action": "labeled", "label": {"name": "payments"}},
+        }
+        self.emit("pull_request", {**details.get(action, {"action": action}), "number": pull.number,
+                                   "pull_request": self.show_pull(pull, pull.head),
+                                   **self.envelope(pull.repository, "writer")})
+
+    def announce_comment(self, pull: HostedPull, comment: Comment, action: str) -> None:
+        issue = {"number": pull.number, "title": pull.title,
+                 "state": "open" if pull.state == "open" else "closed",
+                 "pull_request": {"html_url": pull.url}}
+        self.emit("issue_comment", {"action": action, "issue": issue,
+                                    "comment": self.show_comment(pull, comment),
+                                    **self.envelope(pull.repository, comment.author)})
+
+    def announce_push(self, repository: HostedRepository, branch: str, sha: str) -> None:
+        self.emit("push", {"ref": f"refs/heads/{branch}", "before": "0" * 40, "after": sha,
+                           "deleted": False, "commits": [], **self.envelope(repository, "writer")})
+
+    # What every API call goes through.
+
+    def authorise(self, request: Request, token: str,
+                  repository: Optional[HostedRepository]) -> None:
+        if token != self.token:
+            raise Refusal(401, "Bad credentials")
+
+    def call_api(self, request: Request, handler: Callable, arguments: dict[str, Any]) -> Response:
+        if not request.headers.get("User-Agent"):
+            raise Violation(403, "Please make sure your request has a User-Agent header")
+        if request.headers.get("Accept") != "application/vnd.github+json":
+            raise Violation(415, "Unsupported 'Accept' header")
+        if request.headers.get("X-GitHub-Api-Version") != "2022-11-28":
+            raise Violation(400, "Missing or unsupported X-GitHub-Api-Version")
+        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+        if scheme != "Bearer":
+            raise Violation(401, "Requires authentication")
+
+        where = arguments.get("repository", "")
+        named = unquote(where.partition("/")[2])
+        repository = self.find(named)
+        self.authorise(request, token, repository)
+        limits = self._rate_limits(request)
+        if where:
+            if not repository or repository.parent:
+                raise Refusal(404, "Not Found")
+            if named.lower() in repository.old_names:
+                moved = self.url + request.target.replace(where, f"repositories/{repository.id}", 1)
+                raise Refusal(301 if request.method == "GET" else 307, "Moved Permanently",
+                              {"Location": moved})
+            arguments["repository"] = repository
+        response = handler(request, **arguments)
+        response.headers.update(limits)
+        return response
+
+    def _rate_limits(self, request: Request) -> dict[str, str]:
+        left = self.spend("primary", 5000, 3600)
+        headers = {"x-ratelimit-limit": "5000", "x-ratelimit-remaining": str(max(left, 0)),
+                   "x-ratelimit-reset": str(int(time.time()) + 3600)}
+        if left < 0:
+            raise Violation(403, "API rate limit exceeded", headers)
+        if request.operation in ("create_comment", "react") and self.spend("content", 80, 60) < 0:
+            raise Violation(403, "You have exceeded a secondary rate limit", {"retry-after": "60"})
+        return headers
+
+    def page(self, request: Request, items: list) -> tuple[list, dict[str, str]]:
+        size = min(int(request.query.get("per_page", 30)), 100)
+        number = int(request.query.get("page", 1))
+        last = max(1, -(-len(items) // size))
+        links = [("prev", number - 1)] if number > 1 else []
+        links += [("next", number + 1), ("last", last)] if number < last else []
+        header = ", ".join(
+            f'<{self.url}{request.path}?{urlencode({**request.query, "page": page})}>; rel="{rel}"'
+            for rel, page in links)
+        return items[(number - 1) * size:number * size], {"Link": header} if header else {}
+
+    # Reading.
+
+    @route("GET", API + "/user", "identify")
+    def get_user(self, request):
+        return reply(200, self.show_user(self.bot))
+
+    @route("GET", R, "read_repository")
+    def get_repository(self, request, repository):
+        return reply(200, self.show_repository(repository))
+
+    @route("GET", R + "/pulls", "list_pulls")
+    def list_pulls(self, request, repository):
+        return reply(200, *self.page(request, [self.show_pull(pull, pull.head)
+                                               for pull in reversed(repository.pulls)
+                                               if pull.state == "open"]))
+
+    @route("GET", R + r"/pulls/(?P<number>\d+)", "read_pull")
+    def get_pull(self, request, repository, number):
+        pull = repository.pull(number)
+        return reply(200, self.show_pull(pull, pull.head_for_api()))
+
+    @route("GET", R + "/collaborators/(?P<login>[^/]+)/permission", "permission")
+    def get_permission(self, request, repository, login):
+        login = unquote(login)
+        if login not in ACCOUNTS:
+            raise Refusal(404, f"{login} is not a user")
+        role = repository.roles.get(login, "")
+        permission = {"maintain": "write", "triage": "read", "": "none"}.get(role, role)
+        return reply(200, {"permission": permission, "role_name": role,
+                           "user": self.show_user(login)})
+
+    # Comments.
+
+    def _comment_body(self, request: Request) -> str:
+        body: Any = self.fields(request).get("body")
+        require(isinstance(body, str) and body.strip(), "Body cannot be blank")
+        require(len(body) <= 65536, "Body is too long (maximum is 65536 characters)")
+        return body
+
+    def _holder(self, repository: HostedRepository, comment_id: str) -> HostedPull:
+        for pull in repository.pulls:
+            if int(comment_id) in pull.thread:
+                return pull
+        raise Refusal(404, "Not Found")
+
+    @route("GET", R + r"/issues/(?P<number>\d+)/comments", "list_comments")
+    def list_comments(self, request, repository, number):
+        pull = repository.pull(number)
+        comments, links = self.page(request, pull.comments())
+        return reply(200, [self.show_comment(pull, comment) for comment in comments], links)
+
+    @route("POST", R + r"/issues/(?P<number>\d+)/comments", "create_comment")
+    def create_comment(self, request, repository, number):
+        pull = repository.pull(number)
+        comment = pull.store_comment(self.bot, self._comment_body(request))
+        return reply(201, self.show_comment(pull, comment))
+
+    @route("GET", R + r"/issues/comments/(?P<comment_id>\d+)", "read_comment")
+    def get_comment(self, request, repository, comment_id):
+        pull = self._holder(repository, comment_id)
+        return reply(200, self.show_comment(pull, pull.thread[int(comment_id)]))
+
+    @route("PATCH", R + r"/issues/comments/(?P<comment_id>\d+)", "edit_comment")
+    def edit_comment(self, request, repository, comment_id):
+        pull = self._holder(repository, comment_id)
+        # Write access is enough to edit anyone's comment, so the forge will not stop a mistake.
+        if pull.thread[int(comment_id)].author != self.bot:
+            self.violations.append(f"edited comment {comment_id}, which is someone else's")
+        comment = pull.store_edit(int(comment_id), self._comment_body(request))
+        return reply(200, self.show_comment(pull, comment))
+
+    @route("POST", R + r"/issues/comments/(?P<comment_id>\d+)/reactions", "react")
+    def react(self, request, repository, comment_id):
+        emoji = self._holder(repository, comment_id).emoji[int(comment_id)]
+        content = self.fields(request).get("content")
+        require(content in REACTIONS, f"{content!r} is not a reaction")
+        known = content in emoji
+        if not known:
+            emoji.append(content)
+        return reply(200 if known else 201, {"id": next(self.ids), "content": content})
+
+    # Statuses.
+
+    @route("POST", R + r"/statuses/(?P<sha>[0-9a-f]{40})", "set_status")
+    def create_status(self, request, repository, sha):
+        body = self.fields(request)
+        description = body.get("description") or ""
+        name = body.get("context", "default").lower()
+        require(body.get("state") in ("pending", "success", "failure", "error"), "state")
+        require(len(description) <= 140, "description is too long (maximum is 140 characters)")
+        require(all(ord(c) <= 0xFFFF for c in description), "description has 4-byte Unicode")
+        require((body.get("target_url") or "http").startswith("http"), "target_url must be a URL")
+        require(sum(status.name == name for status in repository.statuses(sha)) < 1000,
+                "This SHA and context has reached the maximum number of statuses")
+        repository.history.append(Status(name, sha, body["state"], description))
+        shown = {"id": next(self.ids), "sha": sha, "state": body["state"], "context": name,
+                 "description": description}
+        self.emit("status", {**shown, **self.envelope(repository, self.bot)})
+        return reply(201, shown)
+
+    @route("POST", R + "/check-runs", "set_status")
+    def create_check_run(self, request, repository):
+        raise Violation(403, "You must authenticate via a GitHub App")
