@@ -1,0 +1,177 @@
+#!/usr/bin/env python3
+"""Shows the real daemon blocking a pull request, and letting it through once it is fixed.
+
+It needs no account and no network: the forge is a stand-in for GitHub on a loopback port.
+"""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import difflib
+import os
+import re
+import shutil
+import signal
+import sys
+import tempfile
+import textwrap
+from pathlib import Path
+from typing import Mapping
+
+from rig import shop
+from rig.daemon import EXECUTABLE, Daemon
+from rig.forge import Forge, Pull, Repository
+from rig.gitea import MISSING, Gitea, find_gitea
+from rig.github_app import GitHubApp
+
+BOLD, DIM, RED, GREEN, CYAN = "1", "2", "31", "32", "36"
+COLOURED = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+WIDTH = min(shutil.get_terminal_size().columns, 100)
+
+RENAME_TITLE = "Rename amount to amountDue"
+
+
+def paint(colour: str, text: str) -> str:
+    return f"\033[{colour}m{text}\033[0m" if COLOURED else text
+
+
+def step(title: str) -> None:
+    print("\n" + paint(BOLD, title), flush=True)
+
+
+def say(text: str = "") -> None:
+    print(f"  {text}".rstrip(), flush=True)
+
+
+def show_change(changes: Mapping[str, str]) -> None:
+    """Prints the pull request's diff against the main branch."""
+    for path, text in changes.items():
+        say(paint(DIM, path))
+        diff = difflib.unified_diff(shop.FILES[path].splitlines(), text.splitlines(), n=0)
+        for line in list(diff)[2:]:
+            if not line.startswith("@@"):
+                say(paint(GREEN if line.startswith("+") else RED, line))
+    say()
+
+
+def show_markdown(markdown: str) -> None:
+    """Prints a comment roughly as a browser would show it."""
+    text = re.sub(r"<!--.*?-->|</?details>|</?summary>|</?sub>|(?<=\])\(http\S+\)", "", markdown)
+    for line in re.sub(r"\n{3,}", "\n\n", text).strip().split("\n"):
+        line = re.sub(r"^#+ (.*)", r"**\1**", line)
+        indent = " " * (len(line) - len(line.lstrip(" 0123456789.-")))
+        for row in textwrap.wrap(line, WIDTH - 4, subsequent_indent=indent,
+                                 break_long_words=False, break_on_hyphens=False) or [""]:
+            row = re.sub(r"\*\*(.+?)\*\*", lambda match: paint(BOLD, match[1]), row)
+            if COLOURED:
+                row = re.sub(r"`(.+?)`", lambda match: paint(CYAN, match[1]), row)
+            say(paint(DIM, "│") + " " + row)
+
+
+def await_verdict(daemon: Daemon, pull: Pull, expected: str) -> str:
+    """Returns the check as a line of text. A demo that goes wrong must not look like a success."""
+    verdict = daemon.until(pull.verdict, "the check")
+    daemon.settle()
+    if verdict.outcome != expected or len(pull.reports()) != 1:
+        raise AssertionError(f"expected one comment and a check that {expected}, but got "
+                             f"{len(pull.reports())} and {verdict}")
+    colour, mark = (GREEN, "✓") if expected == "passed" else (RED, "✗")
+    return f"{paint(colour, f'{mark} {verdict.name} {expected}')}: {verdict.description}"
+
+
+def show_review(daemon: Daemon, pull: Pull, expected: str) -> None:
+    check = await_verdict(daemon, pull, expected)
+    show_markdown(pull.reports()[0].body)
+    say()
+    say("Check: " + check)
+
+
+def try_merge(pull: Pull, expected: bool) -> None:
+    if pull.merge() != expected:
+        raise AssertionError(f"the merge was {'refused' if expected else 'allowed'}")
+    say("Merge: " + (paint(GREEN, "done") if expected else paint(RED, "refused")))
+
+
+def propose_rename(repository: Repository, branch: str) -> Pull:
+    repository.push(branch, shop.RENAME, message=RENAME_TITLE)
+    return repository.open_pull(branch, title=RENAME_TITLE)
+
+
+def tell_story(daemon: Daemon, repository: Repository) -> Pull:
+    step("2. A pull request renames a field")
+    show_change(shop.RENAME)
+    pull = propose_rename(repository, "amount-due")
+    show_review(daemon, pull, "failed")
+    try_merge(pull, expected=False)
+
+    step("3. The fix keeps amount, and adds amountDue beside it. The same comment is edited")
+    show_change(shop.FIX)
+    pull.push(shop.FIX, message="Keep amount until its readers have moved")
+    show_review(daemon, pull, "passed")
+    return pull
+
+
+def leave_running(daemon: Daemon, gitea: Gitea, fixed: Pull) -> None:
+    blocked = propose_rename(fixed.repository, "amount-due-again")
+    await_verdict(daemon, blocked, "failed")
+    step("4. Gitea and driftgate are still running")
+    say(f"Sign in    {gitea.url}/user/login")
+    say(f"Accounts   maintainer, writer or reader, with the password {gitea.password}")
+    say(f"Blocked    {blocked.url}")
+    say(f"Fixed      {fixed.url}")
+    say(f"Log        {daemon.log_file}")
+    say()
+    say("Edit a contract, or comment /driftgate help. Ctrl-C stops both and deletes everything.")
+    with contextlib.suppress(KeyboardInterrupt):
+        signal.pause()
+
+
+def demonstrate(forge: Forge, daemon: Daemon) -> None:
+    daemon.configure(log_level="info")
+    daemon.start()
+    repository = forge.create_repository("acme/shop", shop.FILES)
+    say(f"Forge      {forge.url}")
+    say(f"driftgate  {daemon.url}")
+    say(f"{repository.name}  LedgerService reads amount from payment.completed. "
+        "MailService does not.")
+    pull = tell_story(daemon, repository)
+    if isinstance(forge, Gitea):
+        leave_running(daemon, forge, pull)
+    else:
+        try_merge(pull, expected=True)
+        print("\nTo click through the same story on a real forge: ./run demo --gitea")
+    daemon.stop()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--gitea", action="store_true",
+                        help="use a real Gitea, and leave it running until Ctrl-C")
+    options = parser.parse_args()
+    if not os.access(EXECUTABLE, os.X_OK):
+        sys.exit(f"{EXECUTABLE} is not there: run ./run build, or set DRIFTGATE_BIN")
+    gitea = find_gitea() if options.gitea else None
+    if options.gitea and not gitea:
+        sys.exit(MISSING)
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(ending, signal.default_int_handler)
+
+    step(f"1. Starting driftgate and {'Gitea' if gitea else 'a stand-in for GitHub'}")
+    with tempfile.TemporaryDirectory(prefix="driftgate-demo-") as directory:
+        forge = Gitea(gitea) if gitea else GitHubApp(Path(directory))
+        daemon = Daemon(Path(directory), forge)
+        try:
+            demonstrate(forge, daemon)
+        except AssertionError as error:
+            print(f"\nThe demo failed: {error}\n\n{daemon.log()}", file=sys.stderr)
+            return 1
+        except KeyboardInterrupt:
+            return 130
+        finally:
+            forge.close()
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
