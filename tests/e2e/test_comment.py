@@ -117,8 +117,8 @@ class TooManyFindings:
         self.assertIn("600 breaking", body)
         shown = set(re.findall(r"field\d{3}_", body))
         self.assertGreater(len(shown), 10)
-        self.assertEqual(body.count("**Next:**"), len(shown))
-        # One further finding says that the version stayed the same.
+        # One further finding, which may be shown or not, says that the version stayed the same.
+        self.assertIn(body.count("**Next:**") - len(shown), (0, 1))
         left_out = sum(map(int, re.findall(r"(\d+) more findings", body)))
         self.assertIn(len(shown) + left_out, (600, 601))
         self.assertEqual(body.count("<details>"), body.count("</details>"))

@@ -192,8 +192,8 @@ class Stopping(Case):
 
     def assert_handed_back(self, operation):
         # Neither the lease's end nor a second attempt can be what rescues the job.
-        self.start(limits={"shutdown_seconds": 0.2, "lease_seconds": 3600, "attempts": 1,
-                           "request_seconds": 3600})
+        self.start(limits={"shutdown_seconds": 0.2, "lease_seconds": 600, "attempts": 1,
+                           "request_seconds": 300})
         stuck = self.forge.faults.hang(operation)
         pull = self.propose(shop.RENAME)
         self.wait_until_held(stuck)

@@ -41,7 +41,7 @@ class Faults:
         self._faults: list[Fault] = []
         self._lock = threading.Lock()
 
-    def _add(self, operation, effect, times, when) -> Fault:
+    def _add(self, operation: str, effect: Callable, times: float, when: Filter) -> Fault:
         fault = Fault(operation, effect, times, when)
         self._faults.append(fault)
         return fault

@@ -135,9 +135,10 @@ class Gitea(Forge):
                                          login).json()["sha1"]
 
     def log(self) -> str:
-        # Nearly all of the reads are a test's own polling.
+        # Leaves out the tests' own polling, and Gitea's calls to itself.
         lines = (self.home / "gitea.log").read_text(errors="replace").splitlines()
-        return "\n".join(line for line in lines if "completed GET" not in line)
+        return "\n".join(line for line in lines
+                         if "completed GET" not in line and "/api/internal/" not in line)
 
     def close(self) -> None:
         if self._server:
