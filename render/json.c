@@ -30,19 +30,19 @@ static void add_source(struct json_object *out, struct dg_location where)
 static void add_diff(struct json_object *out, const struct dg_finding *finding,
                      struct dg_str message)
 {
-    struct dg_str field = dg_finding_get(finding, "field");
+    struct dg_str path = dg_finding_get(finding, "path");
 
-    if (!field.ptr && !(dg_rules[finding->rule].flags & DG_PAYLOAD))
+    if (!path.ptr)
         return;
 
     struct json_object *diff = dg_jsonc_add_object(out, "diff");
     dg_jsonc_add_str(diff, "kind", dg_rule_kind(finding->rule));
-    dg_jsonc_add_str(diff, "path", field.ptr ? field : DG_S("(root)"));
+    dg_jsonc_add_str(diff, "path", path);
     dg_jsonc_add_str(diff, "detail", message);
     if (dg_str_is(dg_rule_kind(finding->rule), "field_renamed")) {
         struct json_object *rename = dg_jsonc_add_object(out, "rename");
 
-        dg_jsonc_add_str(rename, "from", field);
+        dg_jsonc_add_str(rename, "from", path);
         dg_jsonc_add_str(rename, "to", dg_finding_get(finding, "to"));
     }
 }

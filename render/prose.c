@@ -25,7 +25,7 @@ static void put_argument(struct dg_buf *buf, const struct dg_finding *finding, s
     if (values.len)
         put_names(buf, &values, medium);
     else
-        dg_buf_puts(buf, dg_str_is(name, "field") ? "(root)" : "(none)");
+        dg_buf_puts(buf, "(none)");
 }
 
 static void fill(struct dg_buf *buf, const char *sentence, const struct dg_finding *finding,

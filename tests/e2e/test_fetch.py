@@ -168,12 +168,16 @@ class PrivateNetwork(Case):
         self.start(forge={"ca_file": str(self.ca_file)})
         self.assertIn("`LedgerService`", self.report(self.blocked_pull()).body)
 
-    def test_an_unknown_ca_is_not_trusted(self):
-        self.start(limits={"attempts": 2, "lag_seconds": 0.1})
-        self.propose(shop.RENAME)
-        self.assertEqual(self.forge.outbox.sent[-1].status, 202)
-        self.daemon.settle()
+    def test_an_unknown_ca_is_not_trusted_and_the_job_outlasts_the_mistake(self):
+        self.start(limits={"attempts": 2})
+        pull = self.propose(shop.RENAME)
+        self.daemon.until(lambda: self.daemon.logged("job will be retried")[2:], "a third try")
         self.assertEqual(self.forge.requests, [])
+
+        self.daemon.stop()
+        self.daemon.configure(forge={"ca_file": str(self.ca_file)})
+        self.daemon.start()
+        self.assert_fails(pull)
 
     def test_a_proxy_carries_both_the_api_and_git(self):
         proxy = Proxy(self.forge.port)

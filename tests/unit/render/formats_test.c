@@ -12,6 +12,7 @@ static struct dg_finding *add_rename(struct dg_report *report, const char *event
     finding->event = dg_cstr(event);
     finding->where = (struct dg_location){DG_S("contracts/a b,c.json"), 10};
     dg_finding_arg(finding, arena, "field", dg_cstr(field));
+    dg_finding_arg(finding, arena, "path", dg_cstr(field));
     dg_finding_arg(finding, arena, "to", DG_S("amountDue"));
     dg_finding_arg(finding, arena, "next_version", DG_S("2.0.0"));
     DG_PUSH(arena, &finding->usage.reads, DG_S("LedgerService"));

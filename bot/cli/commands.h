@@ -1,0 +1,49 @@
+/* commands.h: the command line. Each command has a file of its own and a row in main.c.
+ *
+ * A command that fails makes the program print the error and exit 2. One that sets *gate_failed
+ * makes it exit 1. Reports go to standard output and all else to standard error.
+ */
+#ifndef DG_COMMANDS_H
+#define DG_COMMANDS_H
+
+#include "analysis/base/str.h"
+
+/* argv[0] is the command's name. */
+struct dg_call {
+    struct dg_arena *arena;
+    int argc;
+    char **argv;
+};
+
+typedef enum dg_status dg_command(bool *gate_failed, const struct dg_call *call,
+                                  struct dg_error *err);
+
+dg_command dg_command_drift;
+dg_command dg_command_internal_analyse;
+dg_command dg_command_internal_fetch;
+dg_command dg_command_review;
+dg_command dg_command_rules;
+dg_command dg_command_scan;
+dg_command dg_command_serve;
+
+/* "--name VALUE" or "--name=VALUE" if value is set; else "--name", which sets *flag. */
+struct dg_option {
+    const char *name;
+    const char **value;
+    bool *flag;
+};
+
+/* The options end with a zeroed one. operand takes the one other argument, or is NULL if the
+ * command has none. What is not given is left as it was. */
+enum dg_status dg_cli_parse(const struct dg_call *call, const struct dg_option *options,
+                            const char **operand, struct dg_error *err);
+
+/* Gives the position of an option's value among the choices, which end with NULL.
+ * A NULL value leaves *out as it was. */
+enum dg_status dg_cli_choice(int *out, const char *option, const char *value,
+                             const char *const *choices, struct dg_error *err);
+
+/* Writes text and a line end to standard output. */
+enum dg_status dg_cli_print(struct dg_str text, struct dg_error *err);
+
+#endif

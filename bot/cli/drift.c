@@ -1,0 +1,100 @@
+#include "bot/cli/commands.h"
+#include "bot/review/compare.h"
+#include "config/policy.h"
+#include "render/formats.h"
+#include "render/markdown.h"
+
+struct request {
+    struct dg_arena *arena;
+    const char *base_ref, *head_ref, *root, *base, *current;
+    int format, fail_on, compatibility; /* The last two are -1 unless they override the policy. */
+    struct dg_policy policy;
+    struct dg_report report;
+};
+
+static struct dg_str render_markdown(struct dg_arena *arena, const struct dg_report *report)
+{
+    return dg_markdown_report(arena, report, &(struct dg_occasion){0});
+}
+
+static const char *const format_names[] = {"text", "markdown", "json", "github", NULL};
+static struct dg_str (*const formats[])(struct dg_arena *, const struct dg_report *) = {
+    dg_render_text, render_markdown, dg_render_json, dg_render_workflow};
+
+static enum dg_status read_request(struct request *r, const struct dg_call *call,
+                                   struct dg_error *err)
+{
+    const char *format = NULL, *fail_on = NULL, *compatibility = NULL;
+    const struct dg_option options[] = {
+        {"--base-ref", .value = &r->base_ref},
+        {"--head-ref", .value = &r->head_ref},
+        {"--root", .value = &r->root},
+        {"--base", .value = &r->base},
+        {"--current", .value = &r->current},
+        {"--format", .value = &format},
+        {"--fail-on", .value = &fail_on},
+        {"--compatibility", .value = &compatibility},
+        {0},
+    };
+
+    DG_TRY(dg_cli_parse(call, options, NULL, err));
+    if (r->base_ref ? r->base || r->current : !r->base || !r->current || r->head_ref || r->root)
+        return dg_fail(err, DG_EINVAL,
+                       "give either --base-ref REF [--head-ref REF] [--root DIR], "
+                       "or --base DIR --current DIR");
+    DG_TRY(dg_cli_choice(&r->format, "--format", format, format_names, err));
+    DG_TRY(dg_cli_choice(&r->fail_on, "--fail-on", fail_on, dg_fail_on_names, err));
+    return dg_cli_choice(&r->compatibility, "--compatibility", compatibility,
+                         dg_compatibility_names, err);
+}
+
+static enum dg_status load_policy(struct request *r, const struct dg_source *base,
+                                  struct dg_error *err)
+{
+    DG_TRY(dg_compare_policy(&r->policy, &r->report, r->arena, base, err));
+    if (r->fail_on >= 0)
+        r->policy.fail_on = (enum dg_fail_on)r->fail_on;
+    if (r->compatibility >= 0)
+        r->policy.compatibility = (enum dg_compatibility)(r->compatibility + DG_COMPAT_BACKWARD);
+    return DG_OK;
+}
+
+static enum dg_status compare_directories(struct request *r, struct dg_error *err)
+{
+    const struct dg_source *before, *after;
+
+    DG_TRY(dg_source_open_dir(&before, r->arena, r->base, err));
+    DG_TRY(dg_source_open_dir(&after, r->arena, r->current, err));
+    DG_TRY(load_policy(r, before, err));
+    return dg_compare_sources(&r->report, r->arena, before, after, &r->policy, err);
+}
+
+static enum dg_status compare_revisions(struct request *r, struct dg_error *err)
+{
+    const struct dg_source *before, *after;
+    struct dg_commit base, head, start;
+    struct dg_repo *repo;
+
+    DG_TRY(dg_repo_open(&repo, r->arena, r->root ? r->root : ".", err));
+    DG_TRY(dg_repo_resolve(&base, repo, r->base_ref, err));
+    DG_TRY(dg_repo_resolve(&head, repo, r->head_ref ? r->head_ref : "HEAD", err));
+    DG_TRY(dg_repo_source(&before, repo, &base, err));
+    DG_TRY(load_policy(r, before, err));
+    if (r->head_ref)
+        return dg_compare_commits(&r->report, &base, r->arena, repo, &head, &r->policy, err);
+
+    DG_TRY(dg_repo_work_tree(&after, repo, err));
+    DG_TRY(dg_repo_merge_base(&start, repo, &base, &head, err));
+    DG_TRY(dg_repo_source(&before, repo, &start, err));
+    return dg_compare_sources(&r->report, r->arena, before, after, &r->policy, err);
+}
+
+enum dg_status dg_command_drift(bool *gate_failed, const struct dg_call *call, struct dg_error *err)
+{
+    struct request r = {.arena = call->arena, .fail_on = -1, .compatibility = -1};
+
+    DG_TRY(read_request(&r, call, err));
+    DG_TRY(r.base_ref ? compare_revisions(&r, err) : compare_directories(&r, err));
+    *gate_failed = dg_report_tally(&r.report).blocking > 0;
+    return dg_cli_print(formats[r.format](r.arena, &r.report), err);
+}

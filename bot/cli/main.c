@@ -1,0 +1,109 @@
+#include "bot/cli/commands.h"
+#include "render/escape.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { EXIT_PASSED = 0, EXIT_GATE_FAILED = 1, EXIT_COULD_NOT_RUN = 2 };
+
+#define MEMORY_BUDGET (2048 * DG_MIB)
+
+static const struct command {
+    const char *name;
+    dg_command *run;
+    const char *summary; /* NULL for what only the daemon runs. */
+    const char *arguments, *details;
+} commands[] = {
+    {"serve", dg_command_serve, "Take webhooks, and review pull requests", "[--config FILE]",
+     "Without --config, DRIFTGATE_* variables hold the settings.\n"},
+    {"review", dg_command_review, "Review one pull request, with no listener",
+     "PULL_REQUEST_URL [--config FILE] [--dry-run]",
+     "Posts the comment and the check, and prints the comment.\n"
+     "With --dry-run, writes nothing to the forge.\n"},
+    {"drift", dg_command_drift, "Compare the contracts of two commits or directories",
+     "--base-ref REF [--head-ref REF] [--root DIR] [OPTION]...\n"
+     "       driftgate drift --base DIR --current DIR [OPTION]...",
+     "With --head-ref, gives the bot's verdict on merging it into --base-ref.\n"
+     "Without, compares the working tree with where it left --base-ref.\n\n"
+     "  --format text|markdown|json|github\n"
+     "  --fail-on breaking|suspicious|never\n"
+     "  --compatibility backward|forward|full|none\n"},
+    {"scan", dg_command_scan, "List the contracts of a directory or commit",
+     "[ROOT] [--ref REF] [--format text|json]", ""},
+    {"rules", dg_command_rules, "Print every rule and its severity", "", ""},
+    {"internal-fetch", .run = dg_command_internal_fetch},
+    {"internal-analyse", .run = dg_command_internal_analyse},
+};
+
+static int overview(FILE *stream, int exit_status)
+{
+    fputs("driftgate guards event contracts in pull requests.\n\n"
+          "Usage: driftgate COMMAND [ARGUMENT]...\n\n",
+          stream);
+    for (size_t i = 0; i < DG_COUNT(commands); i++)
+        if (commands[i].summary)
+            fprintf(stream, "  %-10s%s\n", commands[i].name, commands[i].summary);
+    fputs("\n\"driftgate COMMAND --help\" says more.\n"
+          "Exit status: 0 passed, 1 findings fail the gate, 2 could not run.\n",
+          stream);
+    return exit_status;
+}
+
+static int describe(const struct command *command)
+{
+    printf("Usage: driftgate %s %s\n\n%s.\n%s", command->name, command->arguments, command->summary,
+           command->details);
+    return EXIT_PASSED;
+}
+
+static bool asks_for_help(int argc, char **argv)
+{
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
+        if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0)
+            return true;
+    return false;
+}
+
+static enum dg_status unknown_command(bool *gate_failed, const struct dg_call *call,
+                                      struct dg_error *err)
+{
+    *gate_failed = false;
+    return dg_fail(err, DG_EINVAL, "there is no command \"%s\"; see \"driftgate --help\"",
+                   call->argv[0]);
+}
+
+static int run(dg_command *command, int argc, char **argv)
+{
+    struct dg_call call = {dg_arena_new(MEMORY_BUDGET), argc, argv};
+    struct dg_error err = {0};
+    bool gate_failed = false;
+    enum dg_status st = command(&gate_failed, &call, &err);
+
+    if (st != DG_OK) {
+        struct dg_buf message = dg_buf_on(call.arena);
+
+        dg_escape(&message, dg_cstr(err.message), DG_PLAIN, DG_PAYLOAD_BYTES);
+        fprintf(stderr, "driftgate: %s\n", dg_buf_str(&message).ptr);
+    }
+    dg_arena_free(call.arena);
+    return st != DG_OK ? EXIT_COULD_NOT_RUN : gate_failed ? EXIT_GATE_FAILED : EXIT_PASSED;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2)
+        return overview(stderr, EXIT_COULD_NOT_RUN);
+    for (const struct command *command = commands; command < commands + DG_COUNT(commands);
+         command++) {
+        if (strcmp(argv[1], command->name) != 0)
+            continue;
+        if (command->summary && asks_for_help(argc, argv))
+            return describe(command);
+        return run(command->run, argc - 1, argv + 1);
+    }
+    if (strcmp(argv[1], "--version") == 0)
+        return puts("driftgate " DG_VERSION) == EOF ? EXIT_COULD_NOT_RUN : EXIT_PASSED;
+    if (strcmp(argv[1], "help") == 0 || asks_for_help(2, argv))
+        return overview(stdout, EXIT_PASSED);
+    return run(unknown_command, argc - 1, argv + 1);
+}

@@ -1,0 +1,93 @@
+#include "bot/review/review.h"
+#include "bot/cli/commands.h"
+#include "bot/server/daemon.h"
+#include "vcs/clock/clock.h"
+
+enum { PAUSE_MS = 500, LONGEST_WAIT_MS = 2 * 60 * 1000 };
+
+static enum dg_status locate(struct dg_forge **out, struct dg_target *target,
+                             const struct dg_daemon *daemon, const char *url, struct dg_error *err)
+{
+    DG_EACH (forge, &daemon->forges) {
+        if (!dg_forge_locate(target, *forge, dg_cstr(url)))
+            continue;
+        if (!dg_forge_serves(*forge, target->repository))
+            return dg_fail(err, DG_EINVAL, "%.*s is not among the forge's \"repositories\"",
+                           DG_FMT(target->repository));
+        *out = *forge;
+        return DG_OK;
+    }
+    return dg_fail(err, DG_EINVAL, "%s is not a pull request on a forge in the settings", url);
+}
+
+/* How long to wait before another try, or -1 if there is to be none. */
+static int64_t pause_after(const struct dg_review *review, enum dg_status st, int64_t *failures)
+{
+    bool ever_read = dg_session_target(review->session)->repository_id != 0;
+
+    if (st == DG_OK && !review->look_again)
+        return -1;
+    if (st == DG_OK && review->outcome == DG_WAITING)
+        return PAUSE_MS;
+    if (review->last_try || !dg_may_pass(st) || (!ever_read && st != DG_EIO && st != DG_EBUSY))
+        return -1;
+    ++*failures;
+    if (st != DG_EBUSY)
+        return dg_back_off_ms(&review->settings->limits, *failures);
+
+    int64_t wait = dg_session_resume_at(review->session) - dg_now_ms();
+    return wait > LONGEST_WAIT_MS ? -1 : wait > 0 ? wait : 0;
+}
+
+static enum dg_status persevere(struct dg_review *review, struct dg_error *err)
+{
+    int64_t started = dg_steady_ms(), failures = 0;
+
+    for (;;) {
+        review->outcome = DG_UNFINISHED;
+        review->age_ms = review->dry_run ? INT64_MAX : dg_steady_ms() - started;
+        review->last_try = failures + 1 >= review->settings->limits.attempts;
+
+        enum dg_status st = dg_review_run(review, err);
+        int64_t pause = pause_after(review, st, &failures);
+
+        if (pause < 0)
+            return st;
+        if (st != DG_OK)
+            dg_log(DG_LOG_WARN, &review->scope, "review will be retried", "error", err->message);
+        dg_sleep_ms(pause, NULL);
+    }
+}
+
+enum dg_status dg_command_review(bool *gate_failed, const struct dg_call *call,
+                                 struct dg_error *err)
+{
+    struct dg_daemon *daemon = DG_NEW(call->arena, struct dg_daemon);
+    struct dg_review review = {call->arena, &daemon->settings, .memory = DG_NO_MEMORY};
+    const char *url = NULL, *config = NULL;
+    const struct dg_option options[] = {
+        {"--config", .value = &config},
+        {"--dry-run", .flag = &review.dry_run},
+        {0},
+    };
+    struct dg_target target;
+
+    DG_TRY(dg_cli_parse(call, options, &url, err));
+    if (!url)
+        return dg_fail(err, DG_EINVAL, "give the address of a pull request");
+    DG_TRY(dg_daemon_load(daemon, call->arena, config, false, err));
+    DG_TRY(locate(&review.forge, &target, daemon, url, err));
+    review.session = dg_session_new(call->arena, review.forge, &target, NULL);
+    review.scope = (struct dg_scope){.forge = dg_cstr(dg_forge_account(review.forge)->name),
+                                     .repository = target.repository,
+                                     .pull = target.number};
+
+    DG_TRY(persevere(&review, err));
+    if (review.outcome == DG_ERRED)
+        return dg_fail(err, DG_EIO, "%s", review.cause.message);
+    if (review.outcome != DG_PASSED && review.outcome != DG_FAILED)
+        return dg_fail(err, DG_EINVAL, "the pull request %s",
+                       review.outcome == DG_CLOSED ? "is closed" : "keeps changing");
+    *gate_failed = review.outcome == DG_FAILED;
+    return dg_cli_print(review.comment, err);
+}

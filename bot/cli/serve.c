@@ -1,0 +1,84 @@
+#include "bot/cli/commands.h"
+#include "bot/log/log.h"
+#include "bot/server/routes.h"
+#include "vcs/clock/clock.h"
+
+#include <pthread.h>
+#include <signal.h>
+
+enum { RENEWALS_PER_LEASE = 4, DRAIN_POLL_MS = 20 };
+
+static bool signalled(const sigset_t *signals, int64_t within_ms)
+{
+    struct timespec wait = {.tv_sec = within_ms / 1000, .tv_nsec = within_ms % 1000 * 1000000};
+
+    return sigtimedwait(signals, NULL, &wait) > 0;
+}
+
+/* Jobs in progress get a while to finish; a second signal cuts that short. */
+static void drain(struct dg_workers *workers, const sigset_t *signals,
+                  const struct dg_limits *limits)
+{
+    int64_t deadline = dg_steady_ms() + limits->shutdown_ms, renew_at = 0;
+
+    while (!dg_workers_drain(workers) && dg_steady_ms() < deadline &&
+           !signalled(signals, DRAIN_POLL_MS)) {
+        if (dg_steady_ms() >= renew_at) {
+            dg_workers_renew(workers);
+            renew_at = dg_steady_ms() + limits->lease_ms / RENEWALS_PER_LEASE;
+        }
+    }
+}
+
+/* The listener answers until the very end: forges do not send a delivery again, and one that is
+ * stored now is worked on after the restart. */
+static enum dg_status serve(struct dg_arena *threads, const struct dg_daemon *daemon,
+                            const sigset_t *signals, struct dg_error *err)
+{
+    const struct dg_limits *limits = &daemon->settings.limits;
+    struct dg_site *site = DG_NEW(threads, struct dg_site);
+    struct dg_listener *listener;
+
+    site->daemon = daemon;
+    DG_TRY(dg_workers_start(&site->workers, threads, daemon, err));
+    DG_TRY(dg_listener_start(&listener, threads, daemon->settings.listen, dg_route, site, err));
+    dg_log(DG_LOG_INFO, NULL, "listening", "address", dg_listener_address(listener), "version",
+           DG_VERSION);
+
+    while (!signalled(signals, limits->lease_ms / RENEWALS_PER_LEASE))
+        dg_workers_renew(site->workers);
+    dg_workers_drain(site->workers);
+    dg_log(DG_LOG_INFO, NULL, "stopping");
+    drain(site->workers, signals, limits);
+    return DG_OK;
+}
+
+enum dg_status dg_command_serve(bool *gate_failed, const struct dg_call *call, struct dg_error *err)
+{
+    const char *config = NULL;
+    const struct dg_option options[] = {{"--config", .value = &config}, {0}};
+    struct dg_daemon *daemon = DG_NEW(call->arena, struct dg_daemon);
+    sigset_t signals;
+
+    *gate_failed = false;
+    /* Blocked before any thread starts, so that only this one ever takes them. */
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+
+    DG_TRY(dg_cli_parse(call, options, NULL, err));
+    DG_TRY(dg_daemon_load(daemon, call->arena, config, true, err));
+    if (daemon->settings.database)
+        return dg_fail(err, DG_EINVAL,
+                       "this release keeps its queue in SQLite only; leave \"database\" out");
+    DG_TRY(dg_store_open(&daemon->store, call->arena, daemon->settings.data_dir, err));
+
+    struct dg_arena *threads = dg_arena_new(DG_NO_BUDGET);
+    enum dg_status st = serve(threads, daemon, &signals, err);
+
+    dg_arena_free(threads);
+    if (st == DG_OK)
+        dg_log(DG_LOG_INFO, NULL, "stopped");
+    return st;
+}

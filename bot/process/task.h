@@ -1,0 +1,40 @@
+/* task.h: calls a function in a fresh copy of this program, under limits.
+ *
+ * The copy is executed and not just forked, since the daemon has threads and secrets. It learns
+ * nothing but what the task's request carries.
+ */
+#ifndef DG_TASK_H
+#define DG_TASK_H
+
+#include "bot/log/log.h"
+#include "bot/process/wire.h"
+
+#include <stdatomic.h>
+
+/* data is the task's own struct, of inputs and outputs. */
+struct dg_task {
+    const char *command; /* The hidden command that serves it. */
+    const char *noun;    /* "the fetch", for errors. */
+    void (*request)(struct dg_wire *, void *data);
+    void (*reply)(struct dg_wire *, void *data);
+    enum dg_status (*run)(void *data, struct dg_arena *, struct dg_error *);
+    bool writes_files;
+};
+
+struct dg_task_call {
+    int64_t timeout_ms;
+    size_t memory; /* The child's arena budget; or DG_NO_BUDGET. */
+    const atomic_bool *stop;
+    const struct dg_scope *scope;
+    enum { DG_TASK_ANSWERED, DG_TASK_TIMED_OUT, DG_TASK_CRASHED } ending; /* Out. */
+};
+
+/* Gives the task's own status. A time-out is DG_ELIMIT, and a crash DG_EIO. */
+enum dg_status dg_task_spawn(const struct dg_task *task, void *data, struct dg_arena *arena,
+                             struct dg_task_call *call, struct dg_error *err);
+
+/* The child's side: reads the request into data, which is zeroed, runs it and writes the reply. */
+enum dg_status dg_task_serve(const struct dg_task *task, void *data, struct dg_arena *arena,
+                             struct dg_error *err);
+
+#endif

@@ -1,0 +1,145 @@
+#include "bot/review/check.h"
+
+#include "analysis/base/digest.h"
+
+#include <string.h>
+
+static bool same(const char *a, const char *b)
+{
+    return strcmp(a, b) == 0;
+}
+
+static const char *name_for(const struct dg_review *review, const struct dg_pull *pull)
+{
+    if (!review->settings->check_per_base)
+        return "driftgate";
+    return dg_str_format(review->arena, "driftgate/%s", pull->base_branch).ptr;
+}
+
+static bool is_same_check(const struct dg_review *review, const struct dg_pull *pull)
+{
+    return same(review->memory.head, pull->head) &&
+           same(review->memory.name, name_for(review, pull));
+}
+
+/* Whether the forge now looks for the check somewhere else than it was put. */
+static bool has_moved(const struct dg_review *review, const struct dg_pull *pull)
+{
+    return *pull->place && !same(pull->place, review->memory.place);
+}
+
+enum dg_status dg_check_save(struct dg_review *review, struct dg_error *err)
+{
+    return review->save ? review->save(review->context, &review->memory, err) : DG_OK;
+}
+
+bool dg_check_is_settled(const struct dg_review *review, const struct dg_pull *pull)
+{
+    return review->memory.phase == DG_SETTLED && is_same_check(review, pull) &&
+           same(review->memory.base_branch, pull->base_branch) && !has_moved(review, pull);
+}
+
+bool dg_check_is_open(const struct dg_review *review)
+{
+    return review->memory.phase == DG_WRITING || review->memory.phase == DG_RUNNING;
+}
+
+/* Writes to the check that the memory describes, and leaves it in the given phase. */
+static enum dg_status write_check(struct dg_review *review, const struct dg_pull *pull,
+                                  struct dg_check *check, enum dg_phase then, struct dg_error *err)
+{
+    struct dg_memory *memory = &review->memory;
+    struct dg_error unsaved;
+
+    check->name = memory->name;
+    check->commit = memory->head;
+    check->place = memory->place;
+    check->unsure = memory->phase == DG_WRITING;
+    memory->phase = DG_WRITING;
+    DG_TRY(dg_check_save(review, err));
+
+    enum dg_status st = dg_session_set_check(check, review->session, pull, err);
+    memory->place = check->place;
+    if (st != DG_OK) {
+        dg_check_save(review, &unsaved);
+        return st;
+    }
+    if (check->unplaced && then == DG_SETTLED)
+        dg_log(DG_LOG_WARN, &review->scope, "the status could not be placed, so it cannot block");
+    memory->unplaced = check->unplaced;
+    memory->phase = then;
+    return dg_check_save(review, err);
+}
+
+static void begin_anew(struct dg_review *review, const struct dg_pull *pull)
+{
+    review->memory = (struct dg_memory){.comment_id = review->memory.comment_id,
+                                        .name = name_for(review, pull),
+                                        .head = pull->head,
+                                        .base_branch = pull->base_branch,
+                                        .place = "",
+                                        .verdict = ""};
+}
+
+enum dg_status dg_check_retire(struct dg_review *review, const struct dg_pull *pull,
+                               struct dg_error *err)
+{
+    struct dg_check check = {.state = DG_CHECK_CANCELLED,
+                             .title = pull->open ? "Superseded before it finished"
+                                                 : "Closed before it finished"};
+
+    if (!dg_check_is_open(review) || (pull->open && is_same_check(review, pull)))
+        return DG_OK;
+
+    /* A force push may have taken the old commit away, and that must not hold up the new one. */
+    enum dg_status st = write_check(review, pull, &check, DG_UNCHECKED, err);
+    if (st == DG_OK || st == DG_EBUSY || st == DG_ESTOPPED)
+        return st;
+    dg_log(DG_LOG_WARN, &review->scope, "an old check was left pending", "error", err->message);
+    review->memory.phase = DG_UNCHECKED;
+    return DG_OK;
+}
+
+enum dg_status dg_check_open(struct dg_review *review, const struct dg_pull *pull,
+                             struct dg_error *err)
+{
+    struct dg_check check = {.state = DG_CHECK_RUNNING, .title = "Checking event contracts"};
+    struct dg_memory *memory = &review->memory;
+    /* A verdict that may have arrived is given again, without going back to pending first. */
+    bool verdict_in_doubt = memory->phase == DG_WRITING && *memory->verdict &&
+                            same(memory->base_branch, pull->base_branch);
+
+    if (dg_check_is_settled(review, pull) || memory->phase == DG_RUNNING || verdict_in_doubt)
+        return DG_OK;
+    if (!dg_check_is_open(review))
+        begin_anew(review, pull);
+    memory->verdict = "";
+    return write_check(review, pull, &check, DG_RUNNING, err);
+}
+
+/* The link is left out: a comment that turns up late is no reason to write again. */
+static const char *digest_of(struct dg_arena *arena, const struct dg_check *check)
+{
+    struct dg_digest digest = dg_digest_of(dg_str_format(arena, "%d %s\n%.*s", (int)check->state,
+                                                         check->title, DG_FMT(check->summary)));
+
+    return dg_str_copy(arena, dg_cstr(digest.hex)).ptr;
+}
+
+enum dg_status dg_check_settle(struct dg_review *review, const struct dg_pull *pull,
+                               struct dg_check verdict, struct dg_error *err)
+{
+    struct dg_memory *memory = &review->memory;
+    const char *digest = digest_of(review->arena, &verdict);
+
+    if (dg_check_is_settled(review, pull) && same(memory->verdict, digest))
+        return DG_OK;
+    /* The place where the check is pending is finished first, even if it no longer counts. */
+    if (dg_check_is_open(review) && *memory->place && has_moved(review, pull))
+        DG_TRY(write_check(review, pull, &verdict, DG_UNCHECKED, err));
+    if (!dg_check_is_open(review))
+        begin_anew(review, pull);
+    memory->base_branch = pull->base_branch;
+    memory->verdict = digest;
+    return write_check(review, pull, &verdict, DG_SETTLED, err);
+}

@@ -1,0 +1,29 @@
+/* check.h: the life of a pull request's check, kept in step with the review's memory. */
+#ifndef DG_REVIEW_CHECK_H
+#define DG_REVIEW_CHECK_H
+
+#include "bot/review/review.h"
+
+/* Saves the memory, which also proves that this worker still holds the pull request. */
+enum dg_status dg_check_save(struct dg_review *review, struct dg_error *err);
+
+/* Whether the pull request, as it stands, already has its verdict. */
+bool dg_check_is_settled(const struct dg_review *review, const struct dg_pull *pull);
+
+/* Whether a check may be pending. */
+bool dg_check_is_open(const struct dg_review *review);
+
+/* Ends a check that was left pending on a commit, or under a name, that no longer counts. */
+enum dg_status dg_check_retire(struct dg_review *review, const struct dg_pull *pull,
+                               struct dg_error *err);
+
+/* Makes the check pending, unless it is or is settled. */
+enum dg_status dg_check_open(struct dg_review *review, const struct dg_pull *pull,
+                             struct dg_error *err);
+
+/* Gives the verdict, unless the check says just that already. The verdict's name, commit and place
+ * are filled in here. */
+enum dg_status dg_check_settle(struct dg_review *review, const struct dg_pull *pull,
+                               struct dg_check verdict, struct dg_error *err);
+
+#endif

@@ -1,0 +1,26 @@
+/* compare.h: from two sides to a concluded report. The daemon and "driftgate drift" both end here,
+ * which is why they agree. */
+#ifndef DG_COMPARE_H
+#define DG_COMPARE_H
+
+#include "analysis/report/report.h"
+#include "vcs/git/repo.h"
+
+/* Lays the source's policy file, if it has one, over *policy. An unreadable one is left out and
+ * named in the report: failing instead would also block the change that mends it. */
+enum dg_status dg_compare_policy(struct dg_policy *policy, struct dg_report *report,
+                                 struct dg_arena *arena, const struct dg_source *source,
+                                 struct dg_error *err);
+
+enum dg_status dg_compare_sources(struct dg_report *report, struct dg_arena *arena,
+                                  const struct dg_source *before, const struct dg_source *after,
+                                  const struct dg_policy *policy, struct dg_error *err);
+
+/* Judges the merge of head into base. Lines refer to head's files, or, for what only the base has,
+ * to those of the commit that *base is then set to. */
+enum dg_status dg_compare_commits(struct dg_report *report, struct dg_commit *base,
+                                  struct dg_arena *arena, struct dg_repo *repo,
+                                  const struct dg_commit *head, const struct dg_policy *policy,
+                                  struct dg_error *err);
+
+#endif

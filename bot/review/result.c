@@ -1,0 +1,143 @@
+#include "bot/review/result.h"
+
+#include "bot/process/dirs.h"
+#include "render/formats.h"
+#include "render/markdown.h"
+#include "render/prose.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static enum dg_status fetch(struct dg_fetching *job, struct dg_result *out,
+                            struct dg_review *review, const struct dg_pull *pull,
+                            struct dg_error *err)
+{
+    const struct dg_account *account = dg_forge_account(review->forge);
+    const struct dg_limits *limits = &review->settings->limits;
+    const char *mirrors =
+        dg_str_format(review->arena, "%s/mirrors", review->settings->data_dir).ptr;
+    struct dg_task_call call = {limits->fetch_ms, DG_NO_BUDGET, review->stop,
+                                .scope = &review->scope};
+    struct dg_remote remote;
+
+    out->failure = "Could not check: the commits could not be fetched";
+    DG_TRY(dg_make_private_dir(review->arena, mirrors, err));
+    DG_TRY(dg_session_remote(&remote, review->session, err));
+    job->request = (struct dg_fetch){
+        .mirror = dg_str_format(review->arena, "%s/%s-%" PRId64 ".git", mirrors, account->name,
+                                dg_session_target(review->session)->repository_id)
+                      .ptr,
+        .url = remote.url,
+        .origin = remote.origin,
+        .user = remote.user,
+        .token = remote.token,
+        .ca_file = account->ca_file,
+        .proxy = account->proxy,
+        .pull_ref = remote.pull_ref,
+        .head = pull->head,
+        .base_branch = pull->base_branch,
+        .default_branch = pull->default_branch,
+        .max_bytes = (uint64_t)limits->fetch_megabytes * DG_MIB,
+    };
+
+    enum dg_status st = dg_task_spawn(&dg_fetch_task, job, review->arena, &call, err);
+    if (st != DG_OK)
+        dg_session_redact(review->session, err);
+    if (st == DG_ELIMIT)
+        out->failure = "Could not check: the fetch reached a limit";
+    /* A server that was slow may be quick next time. */
+    return call.ending == DG_TASK_TIMED_OUT ? DG_EIO : st;
+}
+
+static enum dg_status analyse(struct dg_result *out, const struct dg_fetching *fetched,
+                              struct dg_review *review, struct dg_error *err)
+{
+    const struct dg_limits *limits = &review->settings->limits;
+    struct dg_task_call call = {limits->analysis_ms, (size_t)limits->analysis_megabytes * DG_MIB,
+                                review->stop, .scope = &review->scope};
+    struct dg_analysing job = {.mirror = fetched->request.mirror,
+                               .base = fetched->tips.base,
+                               .policy_from = fetched->tips.default_branch,
+                               .defaults = review->settings->policy};
+
+    snprintf(job.head.hex, sizeof job.head.hex, "%s", fetched->request.head);
+
+    enum dg_status st = dg_task_spawn(&dg_analyse_task, &job, review->arena, &call, err);
+    if (st == DG_OK) {
+        *out = (struct dg_result){.report = job.report, .base = job.base};
+        return DG_OK;
+    }
+    out->hopeless = call.ending == DG_TASK_CRASHED;
+    out->failure = out->hopeless     ? "Could not check: the analysis crashed"
+                   : st == DG_ELIMIT ? "Could not check: the analysis reached a limit"
+                                     : "Could not check: the analysis failed";
+    return st;
+}
+
+enum dg_status dg_result_obtain(struct dg_result *out, struct dg_review *review,
+                                const struct dg_pull *pull, struct dg_error *err)
+{
+    struct dg_fetching fetched = {0};
+
+    DG_TRY(fetch(&fetched, out, review, pull, err));
+    return analyse(out, &fetched, review, err);
+}
+
+struct dg_str dg_result_comment(const struct dg_result *result, const struct dg_review *review,
+                                const struct dg_pull *pull, size_t max_bytes)
+{
+    const struct dg_occasion occasion = {
+        .head = dg_cstr(pull->head),
+        .base_ref = dg_cstr(pull->base_branch),
+        .head_files = dg_session_files_url(review->session, pull->head),
+        .base_files = dg_session_files_url(review->session, result->base.hex),
+        .cannot_block = pull->cannot_block || review->memory.unplaced,
+        .max_bytes = max_bytes,
+    };
+
+    if (result->failure)
+        return dg_markdown_failure(review->arena, result->failure, dg_cstr(result->cause.message),
+                                   &occasion);
+    return dg_markdown_report(review->arena, &result->report, &occasion);
+}
+
+static struct dg_annotation annotate(struct dg_arena *arena, const struct dg_finding *finding)
+{
+    struct dg_buf note = dg_buf_on(arena);
+
+    dg_render_note(&note, finding, 0);
+    return (struct dg_annotation){
+        .path = finding->where.file,
+        .line = finding->where.line,
+        .title = dg_rule_kind(finding->rule),
+        .message = dg_buf_str(&note),
+        .level = finding->blocks               ? DG_FAILURE
+                 : finding->severity > DG_INFO ? DG_WARNING
+                                               : DG_NOTICE,
+    };
+}
+
+struct dg_check dg_result_verdict(const struct dg_result *result, const struct dg_review *review,
+                                  const struct dg_pull *pull)
+{
+    struct dg_buf title = dg_buf_on(review->arena);
+    struct dg_check check = {
+        .state = DG_CHECK_ERROR,
+        .title = result->failure,
+        .summary = dg_result_comment(result, review, pull, DG_SUMMARY_LIMIT),
+    };
+
+    if (review->memory.comment_id)
+        check.link = dg_session_comment_url(review->session, review->memory.comment_id);
+    if (result->failure)
+        return check;
+
+    dg_prose_verdict(&title, &result->report);
+    check.title = title.ptr;
+    check.state = dg_report_tally(&result->report).blocking ? DG_CHECK_FAILED : DG_CHECK_PASSED;
+    DG_EACH (finding, &result->report.findings)
+        if (finding->where.file.len && !finding->where.in_base &&
+            check.annotations.len < DG_MAX_ANNOTATIONS)
+            DG_PUSH(review->arena, &check.annotations, annotate(review->arena, finding));
+    return check;
+}

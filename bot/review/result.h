@@ -1,0 +1,28 @@
+/* result.h: fetches and analyses a pull request, and words what came of it. Writes nothing. */
+#ifndef DG_RESULT_H
+#define DG_RESULT_H
+
+#include "bot/review/review.h"
+#include "bot/review/tasks.h"
+
+struct dg_result {
+    struct dg_report report;
+    struct dg_commit base; /* What findings in the base refer to. */
+
+    /* If the check could not be made: constant words for what went wrong, and the cause. */
+    const char *failure;
+    struct dg_error cause;
+    bool hopeless; /* Trying again would end the same way. */
+};
+
+/* On failure, *out says so too. */
+enum dg_status dg_result_obtain(struct dg_result *out, struct dg_review *review,
+                                const struct dg_pull *pull, struct dg_error *err);
+
+struct dg_str dg_result_comment(const struct dg_result *result, const struct dg_review *review,
+                                const struct dg_pull *pull, size_t max_bytes);
+
+struct dg_check dg_result_verdict(const struct dg_result *result, const struct dg_review *review,
+                                  const struct dg_pull *pull);
+
+#endif

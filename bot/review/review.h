@@ -1,0 +1,60 @@
+/* review.h: one try at bringing a pull request's comment and check up to date.
+ *
+ * A review asks the forge how things stand now, so doing it twice looks the same as doing it once.
+ * The caller sees to it that only one runs for a pull request at a time.
+ */
+#ifndef DG_REVIEW_H
+#define DG_REVIEW_H
+
+#include "bot/log/log.h"
+#include "bot/review/memory.h"
+#include "vcs/forge/session.h"
+
+enum dg_outcome {
+    DG_UNFINISHED, /* The check has no verdict yet. */
+    DG_PASSED,
+    DG_FAILED,
+    DG_ERRED,     /* The check failed, saying why it could not be made. */
+    DG_OVERTAKEN, /* The head or base moved meanwhile. */
+    DG_CLOSED,
+    DG_WAITING, /* The forge has yet to catch up. */
+};
+
+extern const char *const dg_outcome_names[];
+
+struct dg_review {
+    struct dg_arena *arena;
+    const struct dg_settings *settings;
+    struct dg_forge *forge;
+    struct dg_session *session;
+    const atomic_bool *stop;
+    struct dg_scope scope;
+
+    struct dg_memory memory;
+    /* Saves the memory; or NULL. Failing, as when the lease is lost, stops the write that follows.
+     */
+    enum dg_status (*save)(void *context, const struct dg_memory *, struct dg_error *);
+    void *context;
+
+    struct dg_str expected_head, expected_base; /* What the last event said; or empty. */
+    int64_t age_ms;                             /* Since that event. */
+    bool last_try; /* A failure that might pass is reported all the same. */
+    bool dry_run;  /* Nothing is written. */
+
+    /* Out. */
+    enum dg_outcome outcome;
+    bool look_again;       /* What was reviewed may not be the last word. */
+    struct dg_str comment; /* The report, whether or not it was worth posting. */
+    struct dg_error cause; /* For DG_ERRED. */
+};
+
+/* A failure with an outcome means that only the comment is missing. */
+enum dg_status dg_review_run(struct dg_review *review, struct dg_error *err);
+
+/* Whether trying again could end otherwise. */
+bool dg_may_pass(enum dg_status status);
+
+/* How long to wait after this many tries have failed. */
+int64_t dg_back_off_ms(const struct dg_limits *limits, int64_t failures);
+
+#endif

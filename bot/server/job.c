@@ -1,0 +1,145 @@
+#include "bot/server/job.h"
+
+#include "bot/review/command.h"
+#include "vcs/clock/clock.h"
+
+#include <inttypes.h>
+
+enum {
+    /* While the forge is down not even the failure can be posted, so the job is kept this long. */
+    OUTAGE_MS = 24 * 3600 * 1000,
+    SHORTEST_PAUSE_MS = 100,
+};
+
+struct work {
+    const struct dg_daemon *daemon;
+    struct dg_job *job;
+    struct dg_review review;
+};
+
+static enum dg_status save(void *context, const struct dg_memory *memory, struct dg_error *err)
+{
+    const struct work *w = context;
+
+    return dg_store_remember(w->daemon->store, w->review.arena, w->job, memory, err);
+}
+
+static bool is_interruption(enum dg_status st)
+{
+    return st == DG_EBUSY || st == DG_ESTOPPED;
+}
+
+static enum dg_status obey_commands(struct work *w, struct dg_error *err)
+{
+    DG_EACH (command, &w->job->commands) {
+        bool recheck = false;
+        enum dg_status st = dg_commands_obey(&recheck, &w->review, command, err);
+
+        if (is_interruption(st) || (st != DG_OK && dg_may_pass(st) && !w->review.last_try))
+            return st;
+        if (st != DG_OK)
+            dg_log(DG_LOG_ERROR, &w->review.scope, "command failed", "error", err->message);
+        DG_TRY(dg_store_close_command(w->daemon->store, w->review.arena, w->job, command->id,
+                                      recheck, err));
+    }
+    return DG_OK;
+}
+
+/* Sets job->review to whether another is needed. */
+static enum dg_status review(struct work *w, struct dg_error *err)
+{
+    struct dg_review *review = &w->review;
+    int64_t started = dg_steady_ms();
+
+    review->memory = w->job->memory;
+
+    enum dg_status st = dg_review_run(review, err);
+    if (review->outcome == DG_WAITING)
+        dg_log(DG_LOG_DEBUG, &review->scope, "waiting for the forge to catch up");
+    else if (review->outcome != DG_UNFINISHED)
+        dg_log(DG_LOG_INFO, &review->scope, "review finished", "outcome",
+               dg_outcome_names[review->outcome], "took",
+               dg_str_format(review->arena, "%" PRId64 "ms", dg_steady_ms() - started).ptr);
+
+    bool outage = st == DG_EIO && review->outcome == DG_UNFINISHED && review->age_ms < OUTAGE_MS;
+    if (is_interruption(st) || outage || (st != DG_OK && dg_may_pass(st) && !review->last_try))
+        return st;
+    if (st != DG_OK)
+        dg_log(DG_LOG_ERROR, &review->scope, "job given up", "error", err->message);
+    w->job->review = st == DG_OK && review->look_again;
+    return DG_OK;
+}
+
+static struct dg_remainder remainder_after(struct work *w, enum dg_status st,
+                                           const struct dg_error *err)
+{
+    struct dg_remainder left = {w->job->review, dg_now_ms(), w->job->failures};
+    const struct dg_scope *scope = &w->review.scope;
+
+    if (st == DG_OK) {
+        /* The longer the forge has lagged, the less often it is asked. */
+        left.due_at +=
+            SHORTEST_PAUSE_MS + (w->review.outcome == DG_OVERTAKEN ? 0 : w->review.age_ms / 2);
+        left.failures = 0;
+    } else if (st == DG_ESTOPPED) {
+        dg_log(DG_LOG_INFO, scope, "job handed back");
+    } else {
+        if (st == DG_EBUSY)
+            left.due_at = dg_session_resume_at(w->review.session);
+        else
+            left.due_at += dg_back_off_ms(&w->daemon->settings.limits, ++left.failures);
+        dg_log(DG_LOG_WARN, scope, "job will be retried", "error", err->message, "in",
+               dg_str_format(w->review.arena, "%" PRId64 "ms", left.due_at - dg_now_ms()).ptr);
+    }
+    return left;
+}
+
+/* A command that fails does not hold up the review. */
+static struct dg_remainder work(struct work *w)
+{
+    struct dg_error command_err, review_err;
+    enum dg_status commanded = obey_commands(w, &command_err), reviewed = DG_OK;
+
+    if (w->job->review && !is_interruption(commanded))
+        reviewed = review(w, &review_err);
+    return reviewed != DG_OK ? remainder_after(w, reviewed, &review_err)
+                             : remainder_after(w, commanded, &command_err);
+}
+
+/* The settings changed while the job was queued. */
+static struct dg_remainder drop(struct work *w)
+{
+    struct dg_error err;
+
+    dg_log(DG_LOG_WARN, &w->review.scope, "job dropped: its repository is no longer served");
+    DG_EACH (command, &w->job->commands)
+        dg_store_close_command(w->daemon->store, w->review.arena, w->job, command->id, false, &err);
+    return (struct dg_remainder){.due_at = dg_now_ms() + w->daemon->settings.limits.retry_ms};
+}
+
+void dg_job_work(const struct dg_daemon *daemon, struct dg_arena *arena, struct dg_job *job,
+                 const atomic_bool *stop)
+{
+    struct dg_forge *forge = dg_daemon_forge(daemon, job->forge);
+    struct work w = {.daemon = daemon, .job = job};
+    struct dg_error err;
+
+    w.review = (struct dg_review){
+        .arena = arena,
+        .settings = &daemon->settings,
+        .forge = forge,
+        .session = dg_session_new(arena, forge, &job->target, stop),
+        .stop = stop,
+        .scope = {job->delivery, job->forge, job->target.repository, job->target.number},
+        .save = save,
+        .context = &w,
+        .expected_head = job->expected_head,
+        .expected_base = job->expected_base,
+        .age_ms = dg_now_ms() - job->requested_at,
+        .last_try = job->failures + 1 >= daemon->settings.limits.attempts,
+    };
+
+    bool served = forge && dg_forge_serves(forge, job->target.repository);
+    if (dg_store_release(daemon->store, arena, job, served ? work(&w) : drop(&w), &err) != DG_OK)
+        dg_log(DG_LOG_WARN, &w.review.scope, "job not released", "error", err.message);
+}

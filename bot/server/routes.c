@@ -1,0 +1,125 @@
+#include "bot/server/routes.h"
+
+#include "bot/review/command.h"
+#include "vcs/clock/clock.h"
+
+#include <inttypes.h>
+
+/* The text is constant. */
+static struct dg_reply reply(const struct dg_incoming *request, unsigned code, const char *text)
+{
+    return (struct dg_reply){code, .json = dg_str_format(request->arena, "{\"%s\":\"%s\"}\n",
+                                                         code < 400 ? "status" : "error", text)};
+}
+
+static struct dg_reply refuse(const struct dg_incoming *request, const struct dg_scope *scope,
+                              unsigned code, const char *why)
+{
+    dg_log(DG_LOG_WARN, scope, "delivery refused", "error", why);
+    return reply(request, code, why);
+}
+
+static struct dg_reply queue(const struct dg_site *site, const struct dg_incoming *request,
+                             const struct dg_scope *scope, struct dg_event *event)
+{
+    bool queued = false;
+    struct dg_error err;
+
+    if (event->kind == DG_EVENT_COMMENT) {
+        event->comment.body = dg_commands_in(request->arena, event->comment.body);
+        if (event->comment.body.len == 0)
+            event->kind = DG_EVENT_NONE;
+    }
+    if (event->kind != DG_EVENT_NONE &&
+        dg_store_enqueue(&queued, site->daemon->store, request->arena, scope->forge.ptr,
+                         scope->delivery, event, dg_now_ms(), &err) != DG_OK) {
+        dg_log(DG_LOG_ERROR, scope, "delivery not stored", "error", err.message);
+        return reply(request, 503, "the delivery could not be stored; send it again");
+    }
+    if (!queued) {
+        dg_log(DG_LOG_DEBUG, scope, "delivery ignored");
+        return reply(request, 200, "ignored");
+    }
+    dg_log(DG_LOG_INFO, scope, "delivery queued");
+    dg_workers_wake(site->workers);
+    return reply(request, 202, "queued");
+}
+
+/* The path chooses the forge, since Gitea sends GitHub's headers too. */
+static struct dg_reply webhook(const struct dg_site *site, const struct dg_incoming *request,
+                               struct dg_str name)
+{
+    const struct dg_forge *forge = dg_daemon_forge(site->daemon, name);
+    struct dg_event event;
+    struct dg_error err;
+
+    if (!forge)
+        return reply(request, 404, "no forge has that name");
+
+    struct dg_scope scope = {.delivery = dg_webhook_id(forge, &request->delivery),
+                             .forge = dg_cstr(dg_forge_account(forge)->name)};
+    if (request->too_large)
+        return refuse(request, &scope, 413, "the body is larger than 25 MB");
+
+    enum dg_status st = dg_webhook_read(&event, request->arena, forge, &request->delivery, &err);
+    if (st == DG_EDENIED)
+        return refuse(request, &scope, 401, "the signature or secret is missing or wrong");
+    if (st != DG_OK)
+        return refuse(request, &scope, 400, "the body is not JSON");
+    scope.repository = event.target.repository;
+    scope.pull = event.target.number;
+    return queue(site, request, &scope, &event);
+}
+
+static struct dg_reply health(const struct dg_site *site, const struct dg_incoming *request,
+                              struct dg_str unused)
+{
+    struct dg_error err;
+    int64_t jobs;
+
+    (void)unused;
+    if (dg_store_count(&jobs, site->daemon->store, request->arena, &err) != DG_OK) {
+        dg_log(DG_LOG_ERROR, NULL, "unhealthy", "error", err.message);
+        return reply(request, 503, "the database does not answer");
+    }
+    return (struct dg_reply){
+        200,
+        .json = dg_str_format(request->arena, "{\"status\":\"ok\",\"jobs\":%" PRId64 "}\n", jobs)};
+}
+
+static const struct route {
+    const char *path; /* If it ends in "/", the rest of the path is an argument. */
+    const char *methods;
+    struct dg_reply (*serve)(const struct dg_site *, const struct dg_incoming *, struct dg_str);
+} routes[] = {
+    {"/webhook/", "POST", webhook},
+    {"/healthz", "GET, HEAD", health},
+};
+
+static bool allows(const struct route *route, struct dg_str method)
+{
+    struct dg_str rest = dg_cstr(route->methods), allowed;
+
+    while (dg_str_split(&allowed, &rest, ','))
+        if (dg_str_eq(dg_str_trim(allowed), method))
+            return true;
+    return false;
+}
+
+struct dg_reply dg_route(void *context, const struct dg_incoming *request)
+{
+    for (const struct route *route = routes; route < routes + DG_COUNT(routes); route++) {
+        struct dg_str rest = request->path;
+
+        if (!dg_str_eat(&rest, route->path) ||
+            (rest.len && !dg_str_ends(dg_cstr(route->path), "/")))
+            continue;
+        if (allows(route, request->method))
+            return route->serve(context, request, rest);
+
+        struct dg_reply refusal = reply(request, 405, "that method is not allowed here");
+        refusal.allow = route->methods;
+        return refusal;
+    }
+    return reply(request, 404, "there is nothing here; webhooks go to /webhook/NAME");
+}

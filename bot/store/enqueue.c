@@ -1,0 +1,113 @@
+/* From events to jobs. */
+#include "bot/store/tables.h"
+
+struct request {
+    struct dg_str forge, delivery;
+    const struct dg_event *event;
+    int64_t now;
+    bool queued;
+};
+
+/* An event that names no head leaves the last one that did in force. A job that is running goes to
+ * the back of the queue, so that a busy pull request cannot starve others. */
+static enum dg_status want(const struct dg_txn *txn, struct request *r,
+                           const struct dg_event *event, enum dg_want what)
+{
+    r->queued = true;
+    return DG_SQL(
+        NULL, txn,
+        "INSERT INTO jobs (forge, repository_id, number, repository, installation, delivery,"
+        "  expected_head, expected_base, requested_at, due_at, wanted)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9, ?10)"
+        " ON CONFLICT (forge, repository_id, number) DO UPDATE SET"
+        "  repository = ?4, installation = ?5, delivery = ?6, failures = 0,"
+        "  expected_head = CASE WHEN ?7 = '' THEN jobs.expected_head ELSE ?7 END,"
+        "  expected_base = CASE WHEN ?7 = '' THEN jobs.expected_base ELSE ?8 END,"
+        "  requested_at = CASE WHEN ?7 = '' THEN jobs.requested_at ELSE ?9 END,"
+        "  due_at = CASE WHEN jobs.due_at < ?9 AND jobs.lease = 0 THEN jobs.due_at ELSE ?9 END,"
+        "  wanted = CASE WHEN jobs.wanted > ?10 THEN jobs.wanted ELSE ?10 END",
+        DG_KEY(r->forge, event->target), DG_TEXT(event->target.repository),
+        DG_INT(event->target.installation), DG_TEXT(r->delivery), DG_TEXT(event->head),
+        DG_TEXT(event->base_branch), DG_INT(r->now), DG_INT(what));
+}
+
+static enum dg_status add_command(const struct dg_txn *txn, struct request *r,
+                                  const struct dg_event *event)
+{
+    const struct dg_comment *comment = &event->comment;
+    struct dg_rows added;
+
+    DG_TRY(
+        DG_SQL(&added, txn,
+               "INSERT INTO commands (forge, repository_id, number, comment_id, author_id, author,"
+               " could_push, body, received_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)"
+               " ON CONFLICT DO NOTHING RETURNING comment_id",
+               DG_KEY(r->forge, event->target), DG_INT(comment->id), DG_INT(comment->author_id),
+               DG_TEXT(comment->author), DG_INT(comment->author_could_push), DG_TEXT(comment->body),
+               DG_INT(r->now)));
+    return added.len ? want(txn, r, event, DG_WANT_COMMANDS) : DG_OK;
+}
+
+static bool differs(struct dg_str heard, const char *known)
+{
+    return heard.len && !dg_str_is(heard, known);
+}
+
+static enum dg_status add_if_news(const struct dg_txn *txn, struct request *r,
+                                  const struct dg_event *event)
+{
+    struct dg_memory memory;
+
+    DG_TRY(dg_store_recall(&memory, txn, r->forge, &event->target));
+    if (differs(event->head, memory.head) || differs(event->base_branch, memory.base_branch) ||
+        differs(event->place, memory.place))
+        return want(txn, r, event, DG_WANT_REVIEW);
+    return DG_OK;
+}
+
+static enum dg_status add(const struct dg_txn *txn, struct request *r, const struct dg_event *event)
+{
+    switch (event->kind) {
+    case DG_EVENT_CHANGE:
+        return want(txn, r, event, DG_WANT_REVIEW);
+    case DG_EVENT_HINT:
+        return add_if_news(txn, r, event);
+    case DG_EVENT_RERUN:
+        return want(txn, r, event, DG_WANT_AFRESH);
+    case DG_EVENT_COMMENT:
+        return add_command(txn, r, event);
+    case DG_EVENT_NONE:
+        break;
+    }
+    return DG_OK;
+}
+
+static enum dg_status enqueue(const struct dg_txn *txn, void *context)
+{
+    struct request *r = context;
+    struct dg_event event = *r->event;
+    struct dg_rows pulls;
+
+    if (event.target.number)
+        return add(txn, r, &event);
+    DG_TRY(DG_SQL(&pulls, txn,
+                  "SELECT number FROM pulls WHERE forge = ?1 AND repository_id = ?2 AND head = ?3",
+                  DG_TEXT(r->forge), DG_INT(event.target.repository_id), DG_TEXT(event.head)));
+    event.head = (struct dg_str){0};
+    DG_EACH (row, &pulls) {
+        event.target.number = (*row)[0].number;
+        DG_TRY(add(txn, r, &event));
+    }
+    return DG_OK;
+}
+
+enum dg_status dg_store_enqueue(bool *queued, struct dg_store *store, struct dg_arena *arena,
+                                const char *forge, struct dg_str delivery,
+                                const struct dg_event *event, int64_t now, struct dg_error *err)
+{
+    struct request request = {dg_cstr(forge), delivery, event, now, .queued = false};
+
+    DG_TRY(dg_db_transact(store->db, arena, enqueue, &request, err));
+    *queued = request.queued;
+    return DG_OK;
+}

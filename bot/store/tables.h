@@ -1,0 +1,29 @@
+/* tables.h: what the files of bot/store share. */
+#ifndef DG_TABLES_H
+#define DG_TABLES_H
+
+#include "bot/store/db.h"
+#include "bot/store/store.h"
+
+struct dg_store {
+    struct dg_db *db;
+};
+
+/* The values of jobs.wanted. */
+enum dg_want { DG_WANT_NOTHING = 0, DG_WANT_COMMANDS = 1, DG_WANT_REVIEW = 2, DG_WANT_AFRESH = 3 };
+
+/* Every table is keyed by pull request. These are a statement's first three parameters. */
+#define DG_KEY(forge, target)                                                                      \
+    DG_TEXT(forge), DG_INT((target).repository_id), DG_INT((target).number)
+#define DG_BY_KEY " WHERE forge = ?1 AND repository_id = ?2 AND number = ?3"
+
+enum dg_status dg_store_recall(struct dg_memory *out, const struct dg_txn *txn, struct dg_str forge,
+                               const struct dg_target *target);
+
+/* Fails with DG_ESTOPPED unless the job's lease is still held. */
+enum dg_status dg_store_fence(const struct dg_txn *txn, const struct dg_job *job);
+
+/* Makes a settled check count as not made, in the database and in job->memory. */
+enum dg_status dg_store_unsettle(const struct dg_txn *txn, struct dg_job *job);
+
+#endif
