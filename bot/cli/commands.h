@@ -6,7 +6,8 @@
 #ifndef DG_COMMANDS_H
 #define DG_COMMANDS_H
 
-#include "analysis/base/str.h"
+#include "analysis/report/policy.h"
+#include "analysis/source/source.h"
 
 /* argv[0] is the command's name. */
 struct dg_call {
@@ -25,6 +26,7 @@ dg_command dg_command_review;
 dg_command dg_command_rules;
 dg_command dg_command_scan;
 dg_command dg_command_serve;
+dg_command dg_command_validate;
 
 /* "--name VALUE" or "--name=VALUE" if value is set; else "--name", which sets *flag. */
 struct dg_option {
@@ -42,6 +44,10 @@ enum dg_status dg_cli_parse(const struct dg_call *call, const struct dg_option *
  * A NULL value leaves *out as it was. */
 enum dg_status dg_cli_choice(int *out, const char *option, const char *value,
                              const char *const *choices, struct dg_error *err);
+
+/* The policy of a tree that is looked at alone. One that cannot be read is an error. */
+enum dg_status dg_cli_policy(struct dg_policy *policy, struct dg_arena *arena,
+                             const struct dg_source *source, struct dg_error *err);
 
 /* Writes text and a line end to standard output. */
 enum dg_status dg_cli_print(struct dg_str text, struct dg_error *err);

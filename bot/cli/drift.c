@@ -1,3 +1,4 @@
+#include "bot/catalog/artifact.h"
 #include "bot/cli/commands.h"
 #include "bot/review/compare.h"
 #include "config/policy.h"
@@ -63,8 +64,8 @@ static enum dg_status compare_directories(struct request *r, struct dg_error *er
 {
     const struct dg_source *before, *after;
 
-    DG_TRY(dg_source_open_dir(&before, r->arena, r->base, err));
-    DG_TRY(dg_source_open_dir(&after, r->arena, r->current, err));
+    DG_TRY(dg_artifact_open(&before, r->arena, r->base, err));
+    DG_TRY(dg_artifact_open(&after, r->arena, r->current, err));
     DG_TRY(load_policy(r, before, err));
     return dg_compare_sources(&r->report, r->arena, before, after, &r->policy, err);
 }

@@ -29,7 +29,13 @@ static const struct command {
      "  --fail-on breaking|suspicious|never\n"
      "  --compatibility backward|forward|full|none\n"},
     {"scan", dg_command_scan, "List the contracts of a directory or commit",
-     "[ROOT] [--ref REF] [--format text|json]", ""},
+     "[ROOT] [--ref REF] [--out DIR] [--format text|json] [OPTION]...",
+     "With --out, validates them and replaces DIR with their catalog, whole or not at all.\n\n"
+     "  --plugin FILE[,FILE]...   programs that find more contracts\n"
+     "  --plugin-timeout SECONDS  for each; 60 unless given\n"
+     "  --allow-code-execution    needed to run any\n"},
+    {"validate", dg_command_validate, "Check that contracts agree with their examples and metadata",
+     "[ROOT] [--strict-warnings]", "With --strict-warnings, a warning fails the gate too.\n"},
     {"rules", dg_command_rules, "Print every rule and its severity", "", ""},
     {"internal-fetch", .run = dg_command_internal_fetch},
     {"internal-analyse", .run = dg_command_internal_analyse},

@@ -1,25 +1,69 @@
-#include "analysis/scan/scan.h"
 #include "analysis/jsonc/jsonc.h"
+#include "analysis/scan/check.h"
+#include "bot/catalog/artifact.h"
+#include "bot/catalog/plugin.h"
 #include "bot/cli/commands.h"
 #include "config/policy.h"
-#include "render/escape.h"
+#include "render/prose.h"
 #include "vcs/git/repo.h"
 
-static enum dg_status open_source(const struct dg_source **out, struct dg_arena *arena,
-                                  const char *root, const char *ref, struct dg_error *err)
+#include <limits.h>
+#include <stdio.h>
+
+enum { DEFAULT_PLUGIN_SECONDS = 60, MOST_PLUGIN_SECONDS = 24 * 60 * 60 };
+
+struct request {
+    struct dg_arena *arena;
+    const char *root, *ref, *out, *plugins;
+    int64_t plugin_seconds;
+    int is_json;
+    struct dg_policy policy;
+};
+
+static enum dg_status read_request(struct request *r, const struct dg_call *call,
+                                   struct dg_error *err)
+{
+    static const char *const formats[] = {"text", "json", NULL};
+    const char *format = NULL, *timeout = NULL;
+    bool may_execute = false;
+    const struct dg_option options[] = {
+        {"--ref", .value = &r->ref},
+        {"--out", .value = &r->out},
+        {"--format", .value = &format},
+        {"--plugin", .value = &r->plugins},
+        {"--plugin-timeout", .value = &timeout},
+        {"--allow-code-execution", .flag = &may_execute},
+        {0},
+    };
+
+    DG_TRY(dg_cli_parse(call, options, &r->root, err));
+    if (r->plugins && !may_execute)
+        return dg_fail(err, DG_EINVAL, "a plugin runs code, so it needs --allow-code-execution");
+    if (r->plugins && r->ref)
+        return dg_fail(err, DG_EINVAL,
+                       "a plugin reads the working tree, so it cannot go with --ref");
+    if (timeout && (!dg_str_to_int(&r->plugin_seconds, dg_cstr(timeout)) || r->plugin_seconds < 1 ||
+                    r->plugin_seconds > MOST_PLUGIN_SECONDS))
+        return dg_fail(err, DG_EINVAL, "--plugin-timeout must be from 1 to %d seconds",
+                       MOST_PLUGIN_SECONDS);
+    return dg_cli_choice(&r->is_json, "--format", format, formats, err);
+}
+
+static enum dg_status open_source(const struct dg_source **out, const struct request *r,
+                                  struct dg_error *err)
 {
     struct dg_commit commit;
     struct dg_repo *repo;
 
-    if (!ref)
-        return dg_source_open_dir(out, arena, root, err);
-    DG_TRY(dg_repo_open(&repo, arena, root, err));
-    DG_TRY(dg_repo_resolve(&commit, repo, ref, err));
+    if (!r->ref)
+        return dg_artifact_open(out, r->arena, r->root, err);
+    DG_TRY(dg_repo_open(&repo, r->arena, r->root, err));
+    DG_TRY(dg_repo_resolve(&commit, repo, r->ref, err));
     return dg_repo_source(out, repo, &commit, err);
 }
 
-static enum dg_status load_policy(struct dg_policy *policy, struct dg_arena *arena,
-                                  const struct dg_source *source, struct dg_error *err)
+enum dg_status dg_cli_policy(struct dg_policy *policy, struct dg_arena *arena,
+                             const struct dg_source *source, struct dg_error *err)
 {
     struct dg_str bytes;
     enum dg_status st = dg_source_load(&bytes, arena, source, DG_POLICY_FILE, err);
@@ -29,6 +73,72 @@ static enum dg_status load_policy(struct dg_policy *policy, struct dg_arena *are
     if (st != DG_OK || (st = dg_policy_parse(policy, arena, bytes, err)) != DG_OK)
         dg_error_locate(err, DG_POLICY_FILE);
     return st;
+}
+
+/* Otherwise the last catalog would keep alive each event that has since been deleted. */
+static enum dg_status exclude_output(struct request *r, struct dg_error *err)
+{
+    char root[PATH_MAX], out[PATH_MAX];
+
+    if (!realpath(r->root, root) || !realpath(r->out, out))
+        return DG_OK;
+
+    struct dg_str below = dg_cstr(out);
+    if (dg_str_is(below, root))
+        return dg_fail(err, DG_EINVAL, "--out names the directory that is being scanned");
+    if (dg_str_eat(&below, root) && dg_str_starts(below, "/"))
+        DG_PUSH(r->arena, &r->policy.exclude, dg_str_copy(r->arena, below));
+    return DG_OK;
+}
+
+static enum dg_status run_plugins(struct dg_candidates *out, const struct request *r,
+                                  struct dg_error *err)
+{
+    struct dg_str programs = {0}, program;
+
+    if (r->plugins)
+        programs = dg_cstr(r->plugins);
+    while (dg_str_split(&program, &programs, ',')) {
+        struct dg_plugin plugin = {dg_str_copy(r->arena, program).ptr, r->root,
+                                   r->plugin_seconds * 1000};
+
+        DG_TRY(dg_plugin_run(out, r->arena, &plugin, err));
+    }
+    return DG_OK;
+}
+
+/* Adds what validation refuses to the catalog's errors. */
+static enum dg_status validate(struct dg_catalog *catalog, const struct request *r,
+                               struct dg_error *err)
+{
+    struct dg_report report = {0};
+
+    DG_TRY(dg_validate(&report, r->arena, catalog, err));
+    dg_report_conclude(&report, r->arena, &r->policy);
+    DG_EACH (finding, &report.findings) {
+        struct dg_buf message = dg_buf_on(r->arena);
+
+        if (finding->severity != DG_BREAKING)
+            continue;
+        dg_prose_statement(&message, finding, DG_PLAIN);
+        DG_PUSH(r->arena, &catalog->errors,
+                (struct dg_fault){.kind = DG_FAULT_METADATA,
+                                  .file = finding->where.file,
+                                  .line = finding->where.line,
+                                  .message = dg_buf_str(&message)});
+    }
+    return DG_OK;
+}
+
+static enum dg_status publish(struct dg_catalog *catalog, const struct request *r,
+                              struct dg_error *err)
+{
+    if (!catalog->errors.len)
+        DG_TRY(validate(catalog, r, err));
+    if (!catalog->errors.len)
+        return dg_artifact_publish(catalog, r->out, err);
+    fputs("driftgate: there are errors, so no catalog is written\n", stderr);
+    return DG_OK;
 }
 
 static void put(struct dg_buf *buf, const char *before, struct dg_str name)
@@ -90,23 +200,21 @@ static struct dg_str as_json(struct dg_arena *arena, const struct dg_catalog *ca
 
 enum dg_status dg_command_scan(bool *gate_failed, const struct dg_call *call, struct dg_error *err)
 {
-    static const char *const formats[] = {"text", "json", NULL};
-    const char *root = ".", *ref = NULL, *format = NULL;
-    const struct dg_option options[] = {
-        {"--ref", .value = &ref},
-        {"--format", .value = &format},
-        {0},
-    };
+    struct request r = {
+        .arena = call->arena, .root = ".", .plugin_seconds = DEFAULT_PLUGIN_SECONDS};
+    struct dg_candidates candidates = {0};
     const struct dg_source *source;
-    struct dg_policy policy = {0};
     struct dg_catalog catalog;
-    int is_json = false;
 
-    DG_TRY(dg_cli_parse(call, options, &root, err));
-    DG_TRY(dg_cli_choice(&is_json, "--format", format, formats, err));
-    DG_TRY(open_source(&source, call->arena, root, ref, err));
-    DG_TRY(load_policy(&policy, call->arena, source, err));
-    DG_TRY(dg_scan(&catalog, call->arena, source, &policy, err));
+    DG_TRY(read_request(&r, call, err));
+    DG_TRY(open_source(&source, &r, err));
+    DG_TRY(dg_cli_policy(&r.policy, r.arena, source, err));
+    if (r.out)
+        DG_TRY(exclude_output(&r, err));
+    DG_TRY(run_plugins(&candidates, &r, err));
+    DG_TRY(dg_scan_with(&catalog, r.arena, source, &r.policy, &candidates, err));
+    if (r.out)
+        DG_TRY(publish(&catalog, &r, err));
     *gate_failed = catalog.errors.len > 0;
-    return dg_cli_print((is_json ? as_json : as_text)(call->arena, &catalog), err);
+    return dg_cli_print((r.is_json ? as_json : as_text)(r.arena, &catalog), err);
 }
