@@ -4,6 +4,7 @@
 #include "analysis/base/glob.h"
 #include "analysis/doc/expect.h"
 #include "analysis/scan/path.h"
+#include "analysis/scan/values.h"
 #include "analysis/scan/version.h"
 
 /* Every key is tried against every template, and every pattern against every file. */
@@ -75,13 +76,16 @@ static enum dg_status read_convention(struct convention *out, struct dg_arena *a
                                       const struct dg_node *source, struct dg_error *err)
 {
     static const char *const keys[] = {"kind", "files", "match", "domain", "meta", NULL};
+    static const char *const kinds[] = {"event", "command", NULL};
+    int is_command = false;
 
     DG_TRY(dg_expect_present(source, "kind", err));
-    if (!dg_str_is(dg_node_string(dg_node_get(source, "kind")), "event"))
+    DG_TRY(dg_expect_choice(&is_command, dg_node_get(source, "kind"), kinds, err));
+    if (is_command)
         return DG_OK;
     DG_TRY(dg_expect_keys(source, keys, err));
     DG_TRY(dg_expect_present(source, "domain", err));
-    DG_TRY(dg_expect_string(&out->domain, dg_node_get(source, "domain"), err));
+    DG_TRY(dg_expect_name(&out->domain, dg_node_get(source, "domain"), err));
     out->meta = dg_node_get(source, "meta");
     DG_TRY(dg_expect_kind(out->meta, DG_OBJECT, err));
     DG_TRY(expect_patterns(&out->templates, arena, source, "match", err));

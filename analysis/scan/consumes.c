@@ -3,24 +3,19 @@
 
 #include "analysis/doc/expect.h"
 #include "analysis/doc/number.h"
-#include "analysis/scan/duration.h"
+#include "analysis/scan/values.h"
 
-static enum dg_status expect_name(struct dg_str *out, const struct dg_node *object, const char *key,
-                                  struct dg_error *err)
+static enum dg_status require_name(struct dg_str *out, const struct dg_node *object,
+                                   const char *key, struct dg_error *err)
 {
-    const struct dg_node *node = dg_node_get(object, key);
-
     DG_TRY(dg_expect_present(object, key, err));
-    DG_TRY(dg_expect_string(out, node, err));
-    if (dg_str_trim(*out).len == 0)
-        return dg_fail_at(err, DG_EINVAL, node->line, "\"%s\" is empty", key);
-    return DG_OK;
+    return dg_expect_name(out, dg_node_get(object, key), err);
 }
 
 static enum dg_status expect_event(struct dg_str *out, const struct dg_node *entry,
                                    struct dg_error *err)
 {
-    DG_TRY(expect_name(out, entry, "event", err));
+    DG_TRY(require_name(out, entry, "event", err));
     if (!dg_str_has(*out, "/") || dg_str_starts(*out, "/") || dg_str_ends(*out, "/"))
         return dg_fail_at(err, DG_EINVAL, dg_node_get(entry, "event")->line,
                           "\"event\" must be DOMAIN/ID, not \"%.*s\"", DG_FMT(*out));
@@ -36,7 +31,7 @@ static enum dg_status read_dead_letter(struct dg_consumption *out, const struct 
     if (!node)
         return DG_OK;
     DG_TRY(dg_expect_keys(node, keys, err));
-    DG_TRY(expect_name(&out->dead_letter_queue, node, "queue", err));
+    DG_TRY(require_name(&out->dead_letter_queue, node, "queue", err));
     DG_TRY(dg_expect_kind(attempts, DG_NUMBER, err));
     if (attempts && (!dg_number_to_int(&out->max_attempts, dg_number_of(attempts->text)) ||
                      out->max_attempts < 1))
@@ -57,9 +52,9 @@ static enum dg_status read_needs(struct dg_consumption *out, struct dg_arena *ar
     DG_TRY(dg_expect_strings(&out->consumer.fields, arena, fields, err));
     out->consumer.declares_fields = fields != NULL;
     DG_TRY(dg_expect_keys(entry, keys, err));
-    DG_TRY(dg_expect_string(&out->queue, dg_node_get(entry, "queue"), err));
-    DG_TRY(dg_expect_string(&out->group, dg_node_get(entry, "group"), err));
-    DG_TRY(dg_expect_string(&out->identity, dg_node_get(entry, "identity"), err));
+    DG_TRY(dg_expect_name(&out->queue, dg_node_get(entry, "queue"), err));
+    DG_TRY(dg_expect_name(&out->group, dg_node_get(entry, "group"), err));
+    DG_TRY(dg_expect_name(&out->identity, dg_node_get(entry, "identity"), err));
     DG_TRY(dg_expect_duration(&out->recovery_ms, dg_node_get(entry, "recovery"), err));
     DG_TRY(dg_expect_duration(&out->processing_window_ms, dg_node_get(entry, "processingWindow"),
                               err));
@@ -72,7 +67,7 @@ static enum dg_status read_entry(struct dg_scanner *scanner, const struct dg_nod
 {
     struct dg_consumption consumption = {.line = entry->line};
 
-    DG_TRY(expect_name(&consumption.consumer.service, entry, "service", err));
+    DG_TRY(require_name(&consumption.consumer.service, entry, "service", err));
     DG_TRY(expect_event(&consumption.event, entry, err));
 
     enum dg_status st = read_needs(&consumption, scanner->arena, entry, err);

@@ -32,8 +32,13 @@ static enum dg_status check_manifest(const struct dg_node *manifest, struct dg_e
     static const char *const specs[] = {DG_MANIFEST_SPEC, NULL};
     int spec;
 
-    for (size_t i = 0; i < DG_COUNT(required); i++)
+    for (size_t i = 0; i < DG_COUNT(required); i++) {
+        const struct dg_node *node = dg_node_get(manifest, required[i]);
+
         DG_TRY(dg_expect_present(manifest, required[i], err));
+        if (node->kind == DG_NULL)
+            return dg_expect_kind(node, DG_STRING, err);
+    }
     return dg_expect_choice(&spec, dg_node_get(manifest, "spec"), specs, err);
 }
 

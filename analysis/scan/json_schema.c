@@ -92,8 +92,11 @@ static enum dg_claim claim_of(const struct dg_node *root)
 
     if (first_of(root, foreign))
         return DG_NO_CLAIM;
-    if (block_of(root) || dg_str_has(dialect, META_SCHEMA_HOST))
+    if (block_of(root))
         return DG_SAYS_SO;
+    /* Much that is right in draft 3 is wrong in every later one. */
+    if (dg_str_has(dialect, META_SCHEMA_HOST))
+        return dg_str_has(dialect, "draft-03") ? DG_LOOKS_LIKE_ONE : DG_SAYS_SO;
     /* Any other "$schema" most often says which schema this file is an instance of. */
     if (has_structure(root) || (!dialect.ptr && is_composed(root)))
         return DG_LOOKS_LIKE_ONE;

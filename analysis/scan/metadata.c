@@ -3,7 +3,7 @@
 #include "analysis/scan/scanner.h"
 
 #include "analysis/doc/expect.h"
-#include "analysis/scan/duration.h"
+#include "analysis/scan/values.h"
 
 /* An empty YAML value means nothing, not null. */
 static const struct dg_node *member(const struct dg_node *object, const char *key)
@@ -13,21 +13,12 @@ static const struct dg_node *member(const struct dg_node *object, const char *ke
     return dg_node_is(node, DG_NULL) ? NULL : node;
 }
 
-static enum dg_status expect_text(struct dg_str *out, const struct dg_node *node,
-                                  struct dg_error *err)
-{
-    DG_TRY(dg_expect_kind(node, DG_STRING, err));
-    if (node && dg_str_trim(node->text).len == 0)
-        return dg_fail_at(err, DG_EINVAL, node->line, "\"%.*s\" is empty", DG_FMT(node->key));
-    return dg_expect_string(out, node, err);
-}
-
 /* In YAML, 2 and 1.0 need quotes that nobody writes. */
 static enum dg_status expect_version(struct dg_str *out, const struct dg_node *node,
                                      struct dg_error *err)
 {
     if (!dg_node_is(node, DG_NUMBER))
-        return expect_text(out, node, err);
+        return dg_expect_name(out, node, err);
     *out = node->text;
     return DG_OK;
 }
@@ -53,7 +44,7 @@ struct reading {
 
 static enum dg_status read_id(const struct reading *in)
 {
-    DG_TRY(expect_text(&in->event->id, in->node, in->err));
+    DG_TRY(dg_expect_name(&in->event->id, in->node, in->err));
     in->event->id_origin = DG_DECLARED;
     return DG_OK;
 }
@@ -67,7 +58,7 @@ static enum dg_status read_version(const struct reading *in)
 
 static enum dg_status read_domain(const struct reading *in)
 {
-    DG_TRY(expect_text(&in->event->domain, in->node, in->err));
+    DG_TRY(dg_expect_name(&in->event->domain, in->node, in->err));
     in->event->domain_origin = DG_DECLARED;
     return DG_OK;
 }
@@ -165,7 +156,7 @@ static enum dg_status read_owners(const struct reading *in)
 static enum dg_status read_owner(const struct reading *in)
 {
     DG_TRY(dg_expect_present(in->node, "team", in->err));
-    return expect_text(&in->event->owner, dg_node_get(in->node, "team"), in->err);
+    return dg_expect_name(&in->event->owner, dg_node_get(in->node, "team"), in->err);
 }
 
 static enum dg_status read_status(const struct reading *in)
@@ -189,7 +180,7 @@ static enum dg_status read_deprecation(const struct reading *in)
     if (!successor)
         return DG_OK;
     DG_TRY(dg_expect_present(successor, "id", in->err));
-    DG_TRY(expect_text(&in->event->replaced_by, dg_node_get(successor, "id"), in->err));
+    DG_TRY(dg_expect_name(&in->event->replaced_by, dg_node_get(successor, "id"), in->err));
     return expect_version(&in->event->replaced_by_version, member(successor, "version"), in->err);
 }
 
@@ -218,9 +209,9 @@ static enum dg_status read_delivery_keys(const struct reading *in)
     struct dg_promise *promise = &in->event->promise;
 
     DG_TRY(dg_expect_kind(in->node, DG_OBJECT, in->err));
-    DG_TRY(expect_text(&promise->ordering_key, member(in->node, "orderingKey"), in->err));
-    DG_TRY(expect_text(&promise->idempotency_key, member(in->node, "idempotencyKey"), in->err));
-    return expect_text(&promise->correlation_key, member(in->node, "correlationKey"), in->err);
+    DG_TRY(dg_expect_name(&promise->ordering_key, member(in->node, "orderingKey"), in->err));
+    DG_TRY(dg_expect_name(&promise->idempotency_key, member(in->node, "idempotencyKey"), in->err));
+    return dg_expect_name(&promise->correlation_key, member(in->node, "correlationKey"), in->err);
 }
 
 static enum dg_status read_guarantee(const struct reading *in)

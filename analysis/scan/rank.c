@@ -4,22 +4,16 @@
 #include "analysis/scan/path.h"
 #include "analysis/scan/version.h"
 
-static struct dg_str joined(struct dg_arena *arena, struct dg_str a, struct dg_str b,
-                            struct dg_str c)
-{
-    struct dg_buf key = dg_buf_on(arena);
-
-    dg_digest_part(&key, a);
-    dg_digest_part(&key, b);
-    dg_digest_part(&key, c);
-    return dg_buf_str(&key);
-}
-
 /* The event's domain, id and version, within some place. */
 static struct dg_str identity_in(struct dg_arena *arena, const struct dg_event *event,
                                  struct dg_str place)
 {
-    return joined(arena, place, event->key, dg_version_canonical(arena, event->version));
+    struct dg_buf key = dg_buf_on(arena);
+
+    dg_digest_part(&key, place);
+    dg_digest_part(&key, event->key);
+    dg_digest_part(&key, dg_version_canonical(arena, event->version));
+    return dg_buf_str(&key);
 }
 
 static void outrank(struct dg_event *event, const struct dg_event *winner)

@@ -96,10 +96,12 @@ static enum dg_status add_candidates(struct dg_scanner *scanner,
 {
     DG_EACH (candidate, candidates) {
         struct dg_contract contract = dg_json_schema_contract(candidate->schema);
+        struct dg_str name = dg_path_name(candidate->file);
 
         contract.entry = candidate->symbol;
         if (!contract.self.len)
-            contract.self = candidate->symbol;
+            contract.self = candidate->symbol.len ? candidate->symbol
+                                                  : dg_str_slice(name, 0, dg_str_rfind(name, '.'));
         if (candidate->metadata)
             contract.block = candidate->metadata;
         if (dg_path_selected(scanner->policy, candidate->file))

@@ -45,7 +45,8 @@ class Plugins(CommandCase):
 
     def test_an_event_that_a_plugin_drops_leaves_a_catalog_inside_the_root(self):
         self.plug(printing({"file": "a.ts", "schema": schema("id")}))
-        self.assertEqual(len(self.answer(0, *RUN, "--out", "repo/events")["events"]), 1)
+        [event] = self.answer(0, *RUN, "--out", "repo/events")["events"]
+        self.assertEqual(event["id"], "a")
         self.plug(printing())
         self.assertEqual(self.answer(0, *RUN, "--out", "repo/events")["events"], [])
 

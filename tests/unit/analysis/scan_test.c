@@ -1,4 +1,4 @@
-#include "analysis/scan/duration.h"
+#include "analysis/scan/values.h"
 #include "analysis/scan/version.h"
 #include "tests/unit/analysis/fixture.h"
 
@@ -185,6 +185,15 @@ static const struct {
     {"a bad value costs only itself",
      {{"a.json", PAID(ID_ONLY, ",\n'consumers':'Mail'")}},
      "shop/paid@1.0.0 a.json:2:\"consumers\" must be a list of strings, not a string"},
+    {"a name with a stray space would match nothing",
+     {CONSUMES("{'service':'A','event':'a/b '}")},
+     DG_CONSUMES_FILE ":1:\"event\" starts or ends with white space"},
+    {"a misspelt kind would hide a bundle",
+     {{DG_CONVENTIONS_FILE, "{'sources':[{'kind':'Event'}]}"}},
+     DG_CONVENTIONS_FILE ":1:\"kind\" must be event or command, not \"Event\""},
+    {"a manifest leaves nothing to guess",
+     {{"events/x/A/autocatalog.json", "{'id':null}"}, {"events/x/A/schema.json", SOME}},
+     "x/a@0.1.0? events/x/A/autocatalog.json:1:\"id\" must be a string, not null"},
     {"the consumes file is closed",
      {CONSUMES("{'service':'A','event':'a/b',\n'feilds':[]}")},
      DG_CONSUMES_FILE ":2:unknown key \"feilds\"; the nearest known key is \"fields\""},

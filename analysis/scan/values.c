@@ -1,9 +1,23 @@
-#include "analysis/scan/duration.h"
+#include "analysis/scan/values.h"
 
 #include "analysis/doc/expect.h"
 
 /* So many days are still far from the end of an int64_t in milliseconds. */
 enum { MOST_DIGITS = 10 };
+
+enum dg_status dg_expect_name(struct dg_str *out, const struct dg_node *node, struct dg_error *err)
+{
+    if (!node)
+        return DG_OK;
+    DG_TRY(dg_expect_kind(node, DG_STRING, err));
+    if (node->text.len == 0)
+        return dg_fail_at(err, DG_EINVAL, node->line, "\"%.*s\" is empty", DG_FMT(node->key));
+    if (dg_str_trim(node->text).len < node->text.len)
+        return dg_fail_at(err, DG_EINVAL, node->line, "\"%.*s\" starts or ends with white space",
+                          DG_FMT(node->key));
+    *out = node->text;
+    return DG_OK;
+}
 
 /* Adds "nUNIT" from the start of text to the total, if that is how the text starts. */
 static void eat_part(int64_t *total, struct dg_str *text, const char *unit, int64_t unit_ms)
