@@ -28,10 +28,10 @@ static void put_argument(struct dg_buf *buf, const struct dg_finding *finding, s
         dg_buf_puts(buf, "(none)");
 }
 
-static void fill(struct dg_buf *buf, const char *sentence, const struct dg_finding *finding,
+static void fill(struct dg_buf *buf, struct dg_str rest, const struct dg_finding *finding,
                  enum dg_medium medium)
 {
-    struct dg_str rest = dg_cstr(sentence), piece;
+    struct dg_str piece;
 
     while (dg_str_split(&piece, &rest, '{')) {
         dg_buf_add(buf, piece);
@@ -42,7 +42,7 @@ static void fill(struct dg_buf *buf, const char *sentence, const struct dg_findi
 
 void dg_prose_message(struct dg_buf *buf, const struct dg_finding *finding, enum dg_medium medium)
 {
-    fill(buf, dg_rules[finding->rule].sentence, finding, medium);
+    fill(buf, dg_cstr(dg_rules[finding->rule].sentence), finding, medium);
 }
 
 static struct dg_str joined(struct dg_arena *arena, struct dg_str first, const char *joint,
@@ -103,10 +103,13 @@ void dg_prose_consumers(struct dg_buf *buf, const struct dg_finding *finding, en
 
 void dg_prose_advice(struct dg_buf *buf, const struct dg_finding *finding, enum dg_medium medium)
 {
+    struct dg_str advice = dg_cstr(dg_rules[finding->rule].advice);
+
+    if (dg_str_has(advice, "{next_version}") && !dg_finding_get(finding, "next_version").ptr)
+        advice = dg_str_slice(advice, 0, dg_str_find(advice, DG_S(", or ")));
     if (finding->acknowledged)
-        dg_buf_puts(buf, "tell the consumers before the new major version is released");
-    else
-        fill(buf, dg_rules[finding->rule].advice, finding, medium);
+        advice = DG_S("tell the consumers before the new major version is released");
+    fill(buf, advice, finding, medium);
 }
 
 void dg_prose_place(struct dg_buf *buf, const struct dg_finding *finding, enum dg_medium medium)

@@ -31,8 +31,10 @@ struct dg_rule {
     enum dg_severity severity;
     unsigned flags;
     const char *sentence; /* Follows the event's name, so it starts in lower case. No full stop. */
-    const char *advice;   /* Follows "Next:". Every breaking rule has one. */
-    const char *when;     /* For the manual: when the rule fires. */
+    /* Follows "Next:". Every breaking rule has one. A way out by "{next_version}" comes after
+     * ", or ", and is left unsaid if the finding lacks that argument. */
+    const char *advice;
+    const char *when; /* For the manual: when the rule fires. */
 };
 
 extern const struct dg_rule dg_rules[DG_RULE_COUNT];

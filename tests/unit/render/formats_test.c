@@ -107,6 +107,16 @@ START_TEST(a_long_report_is_cut_by_whole_findings_and_still_counts_them_all)
 }
 END_TEST
 
+START_TEST(no_version_is_advised_where_none_would_help)
+{
+    struct dg_report report = {0};
+
+    add_rename(&report, "payment.completed", "amount")->args.len--;
+    dg_report_conclude(&report, arena, &(struct dg_policy){0});
+    ASSERT_HAS(dg_render_text(arena, &report), "until its readers have moved.\n");
+}
+END_TEST
+
 START_TEST(json_is_valid_whatever_bytes_a_name_has)
 {
     struct dg_report report = {0};
@@ -136,6 +146,7 @@ void add_tests(TCase *tests)
 {
     ADD_TABLE(tests, each_format_matches_its_golden_file, goldens);
     tcase_add_test(tests, a_long_report_is_cut_by_whole_findings_and_still_counts_them_all);
+    tcase_add_test(tests, no_version_is_advised_where_none_would_help);
     tcase_add_test(tests, json_is_valid_whatever_bytes_a_name_has);
     tcase_add_test(tests, a_name_cannot_start_a_workflow_command);
 }
