@@ -28,10 +28,12 @@ dg_command dg_command_scan;
 dg_command dg_command_serve;
 dg_command dg_command_validate;
 
-/* "--name VALUE" or "--name=VALUE" if value is set; else "--name", which sets *flag. */
+/* One of the three is set. Of several "--name VALUE" or "--name=VALUE", value takes the last and
+ * values takes all; a plain "--name" sets the flag. */
 struct dg_option {
     const char *name;
     const char **value;
+    struct dg_strs *values;
     bool *flag;
 };
 

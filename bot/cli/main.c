@@ -31,7 +31,7 @@ static const struct command {
     {"scan", dg_command_scan, "List the contracts of a directory or commit",
      "[ROOT] [--ref REF] [--out DIR] [--format text|json] [OPTION]...",
      "With --out, validates them and replaces DIR with their catalog, whole or not at all.\n\n"
-     "  --plugin FILE[,FILE]...   programs that find more contracts\n"
+     "  --plugin FILE             a program that finds more contracts; may be repeated\n"
      "  --plugin-timeout SECONDS  for each; 60 unless given\n"
      "  --allow-code-execution    needed to run any\n"},
     {"validate", dg_command_validate, "Check that contracts agree with their examples and metadata",

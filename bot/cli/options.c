@@ -23,7 +23,7 @@ static enum dg_status take_option(int *position, const struct dg_call *call,
 
     dg_str_split(&name, &value, '=');
     DG_TRY(find_option(&option, options, name, call->argv[0], err));
-    if (!option->value) {
+    if (option->flag) {
         *option->flag = true;
         return value.ptr ? dg_fail(err, DG_EINVAL, "%s takes no value", option->name) : DG_OK;
     }
@@ -31,7 +31,10 @@ static enum dg_status take_option(int *position, const struct dg_call *call,
         value = dg_cstr(call->argv[++*position]);
     if (value.len == 0)
         return dg_fail(err, DG_EINVAL, "%s needs a value", option->name);
-    *option->value = value.ptr;
+    if (option->values)
+        DG_PUSH(call->arena, option->values, value);
+    else
+        *option->value = value.ptr;
     return DG_OK;
 }
 

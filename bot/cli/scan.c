@@ -14,7 +14,8 @@ enum { DEFAULT_PLUGIN_SECONDS = 60, MOST_PLUGIN_SECONDS = 24 * 60 * 60 };
 
 struct request {
     struct dg_arena *arena;
-    const char *root, *ref, *out, *plugins;
+    const char *root, *ref, *out;
+    struct dg_strs plugins;
     int64_t plugin_seconds;
     int is_json;
     struct dg_policy policy;
@@ -30,16 +31,16 @@ static enum dg_status read_request(struct request *r, const struct dg_call *call
         {"--ref", .value = &r->ref},
         {"--out", .value = &r->out},
         {"--format", .value = &format},
-        {"--plugin", .value = &r->plugins},
+        {"--plugin", .values = &r->plugins},
         {"--plugin-timeout", .value = &timeout},
         {"--allow-code-execution", .flag = &may_execute},
         {0},
     };
 
     DG_TRY(dg_cli_parse(call, options, &r->root, err));
-    if (r->plugins && !may_execute)
+    if (r->plugins.len && !may_execute)
         return dg_fail(err, DG_EINVAL, "a plugin runs code, so it needs --allow-code-execution");
-    if (r->plugins && r->ref)
+    if (r->plugins.len && r->ref)
         return dg_fail(err, DG_EINVAL,
                        "a plugin reads the working tree, so it cannot go with --ref");
     if (timeout && (!dg_str_to_int(&r->plugin_seconds, dg_cstr(timeout)) || r->plugin_seconds < 1 ||
@@ -94,13 +95,8 @@ static enum dg_status exclude_output(struct request *r, struct dg_error *err)
 static enum dg_status run_plugins(struct dg_candidates *out, const struct request *r,
                                   struct dg_error *err)
 {
-    struct dg_str programs = {0}, program;
-
-    if (r->plugins)
-        programs = dg_cstr(r->plugins);
-    while (dg_str_split(&program, &programs, ',')) {
-        struct dg_plugin plugin = {dg_str_copy(r->arena, program).ptr, r->root,
-                                   r->plugin_seconds * 1000};
+    DG_EACH (program, &r->plugins) {
+        struct dg_plugin plugin = {program->ptr, r->root, r->plugin_seconds * 1000};
 
         DG_TRY(dg_plugin_run(out, r->arena, &plugin, err));
     }

@@ -38,7 +38,7 @@ class Plugins(CommandCase):
         self.plug(printing({"file": "src/a.ts", "schema": schema("id"), "metadata": metadata}))
         self.plug(printing({"file": "loans/b.py", "symbol": "LoanDue", "schema": {}}), "other")
         self.write("repo", {"shop/order.paid.json": schema("id")})
-        events = self.answer(0, *RUN[:-1], "plugin,other", "--out", "out")["events"]
+        events = self.answer(0, *RUN, "--plugin", "other", "--out", "out")["events"]
         self.assertEqual([(event["id"], event["file"], event["needsReview"]) for event in events],
                          [("loan.due", "loans/b.py", True), ("order.paid", "src/a.ts", False)])
         self.assertEqual(json.loads(self.read("out")["shop/OrderPaid/schema.json"]), schema("id"))
