@@ -1,11 +1,13 @@
 /* A claim is tried twice. At its own place, which is cheap, the solver decides whether it stands.
  * On the whole payload it may still be refuted, by what surrounds it, or else gets its witness. */
 #include "analysis/schema/differ.h"
+#include "analysis/schema/memo.h"
 #include "analysis/schema/witness.h"
 
 enum {
     MAX_WITNESSES = 100, /* Once so many findings stand, the rest are tried at their place only. */
     MAX_WITNESS_BYTES = 16384,
+    STEPS_OF_LAST_RESORT = 15000000,
 };
 
 struct hearing {
@@ -23,15 +25,14 @@ void dg_claim_arg(struct dg_differ *differ, struct dg_claim *claim, const char *
     dg_finding_arg(&claim->finding, differ->arena, name, value);
 }
 
-/* Consumers name fields, and know neither an array's elements nor a map's keys as such. */
+/* To a consumer, a change to the elements of an array or a map is a change to that field. */
 static struct dg_str field_of(const struct dg_place *place)
 {
     struct dg_str field = place->field;
 
-    field = dg_str_slice(field, 0, dg_str_starts(field, "*") ? 0 : dg_str_find(field, DG_S(".*")));
-    while (dg_str_chop(&field, "[]"))
+    while (dg_str_chop(&field, "[]") || dg_str_chop(&field, ".*"))
         continue;
-    return field;
+    return dg_str_is(field, "*") ? (struct dg_str){0} : field;
 }
 
 struct dg_claim *dg_claim(struct dg_differ *differ, const struct dg_place *place,
@@ -77,27 +78,26 @@ static bool is_breaking(const struct dg_claim *claim)
 static void try_on_the_payload(struct hearing *hearing, struct dg_claim *claim)
 {
     struct dg_arena *arena = hearing->differ->arena;
-    const struct dg_term *goal = dg_payload_goal(arena, claim->place, claim->side, claim->focus);
-    struct dg_solution solution =
-        dg_witness(&hearing->solver, goal, is_breaking(claim) ? hearing->examples : NULL,
-                   DG_STEPS_PER_QUESTION);
+    bool last_resort = claim->proof == DG_LAST_RESORT;
+    struct dg_solution solution = dg_witness(
+        &hearing->solver, dg_payload_goal(arena, claim->place, claim->side, claim->focus),
+        is_breaking(claim) ? hearing->examples : NULL,
+        last_resort ? STEPS_OF_LAST_RESORT : DG_STEPS_PER_QUESTION);
 
-    if (claim->proof == DG_LAST_RESORT)
-        claim->refuted = solution.outcome != DG_VALUE;
-    else if (claim->proof != DG_EVIDENT)
-        claim->refuted = solution.outcome == DG_NO_VALUE;
-    if (solution.outcome != DG_VALUE)
-        return;
-    claim->undecided = false;
-    if (is_breaking(claim))
+    claim->refuted = solution.outcome == DG_NO_VALUE && claim->proof != DG_EVIDENT;
+    claim->undecided = solution.outcome == DG_MAYBE_VALUE && (claim->undecided || last_resort);
+    /* The field rules have accounted for the change, and nothing shows that they missed a part. */
+    claim->refuted |= last_resort && claim->undecided && hearing->explained[DG_AFTER];
+    if (solution.outcome == DG_VALUE && is_breaking(claim))
         claim->finding.witness = dg_value_text(arena, solution.value);
 }
 
 static void call_undecided(struct dg_differ *differ, struct dg_claim *claim)
 {
-    claim->finding.rule = DG_RULE_CHANGE_UNDECIDED;
+    claim->finding.rule = claim->keyword.len ? DG_RULE_CHANGE_UNDECIDED : DG_RULE_SCHEMA_UNDECIDED;
     claim->finding.args.len = dg_finding_get(&claim->finding, "field").ptr ? 2 : 1;
-    dg_claim_arg(differ, claim, "keyword", claim->keyword);
+    if (claim->keyword.len)
+        dg_claim_arg(differ, claim, "keyword", claim->keyword);
 }
 
 /* One change makes one finding, even if it both rejects and accepts. */
@@ -110,12 +110,13 @@ static void absorb_converse(struct dg_claim *claim)
     converse->refuted = true;
 }
 
-/* Variants that share a field each find its change. */
+/* Variants and conditions that share a field each find its change. */
 static struct dg_entry *entry_for(struct hearing *hearing, const struct dg_finding *finding)
 {
     struct dg_buf key = dg_buf_on(hearing->differ->arena);
+    bool requires = dg_str_is(dg_rule_kind(finding->rule), "required_added");
 
-    dg_digest_part(&key, dg_rule_kind(finding->rule));
+    dg_digest_part(&key, dg_cstr(dg_rules[requires ? DG_RULE_REQUIRED_ADDED : finding->rule].key));
     DG_EACH (arg, &finding->args)
         dg_digest_part(&key, arg->value);
     return dg_map_entry(&hearing->said, key.arena, dg_buf_str(&key));
@@ -127,11 +128,10 @@ static bool stands(struct hearing *hearing, struct dg_claim *claim)
 
     if (claim->refuted || (last_resort && hearing->explained[claim->side]))
         return false;
-    if (claim->focus && (last_resort || hearing->standing < MAX_WITNESSES) &&
-        dg_work_spend(hearing->differ->work, claim->place->path.len))
+    if (last_resort || (claim->focus && hearing->standing < MAX_WITNESSES &&
+                        !entry_for(hearing, &claim->finding)->value &&
+                        dg_work_spend(hearing->differ->work, claim->place->path.len)))
         try_on_the_payload(hearing, claim);
-    else if (last_resort)
-        return false;
     if (claim->refuted)
         return false;
     if (claim->undecided)
@@ -139,10 +139,8 @@ static bool stands(struct hearing *hearing, struct dg_claim *claim)
     if (claim->converse)
         absorb_converse(claim);
 
-    struct dg_entry *entry = entry_for(hearing, &claim->finding);
-    if (entry->value)
+    if (!dg_memo_mark(entry_for(hearing, &claim->finding)))
         return false;
-    entry->value = claim;
     hearing->standing += claim->focus != NULL;
     if (dg_rules[claim->finding.rule].flags & DG_PAYLOAD) {
         hearing->explained[DG_BEFORE] |= is_breaking(claim);

@@ -5,7 +5,8 @@
 
 enum {
     MAX_STEPS = 60000000,
-    MAX_VISITS = 50, /* A shared definition is reported at so many paths, the shallowest. */
+    MAX_VISITS = 50,   /* A shared definition is reported at so many paths, the shallowest, */
+    MAX_PLACES = 5000, /* and at no further one once the walk has come to so many places. */
 };
 
 static const unsigned families[] = {DG_STRINGS, DG_NUMBERS, DG_OBJECTS, DG_ARRAYS};
@@ -17,8 +18,7 @@ struct visit {
 
 bool dg_equivalent(struct dg_differ *differ, const struct dg_term *const terms[2])
 {
-    DG_EACH_SIDE(side)
-    {
+    for (unsigned side = 0; side < DG_SIDES; side++) {
         const struct dg_term *goal = dg_term_but_not(differ->arena, terms[side], terms[!side]);
 
         if (dg_solve(&differ->solver, goal, DG_STEPS_PER_QUESTION).outcome != DG_NO_VALUE)
@@ -30,18 +30,14 @@ bool dg_equivalent(struct dg_differ *differ, const struct dg_term *const terms[2
 /* Shapes are made afresh at each place, so they are known by the keywords that they come from. */
 static struct visit *visit_of(struct dg_differ *differ, const struct dg_pair *pair)
 {
-    struct DG_VEC(uintptr_t) key = {0};
+    struct dg_words key = {0};
 
-    DG_EACH_SIDE(side)
-    {
-        DG_PUSH(differ->arena, &key, pair->types);
+    DG_PUSH(differ->arena, &key, pair->types);
+    for (unsigned side = 0; side < DG_SIDES; side++)
         DG_EACH (term, &pair->shape[side]->terms)
-            if ((*term)->op != DG_OP_ONE || (*term)->count)
-                DG_PUSH(differ->arena, &key, (uintptr_t)(*term)->value);
-    }
-
-    struct dg_str bytes = {(const char *)key.at, key.len * sizeof *key.at};
-    return dg_memo_value(dg_map_entry(&differ->visits, differ->arena, bytes), differ->arena,
+            if ((*term)->value && ((*term)->op != DG_OP_ONE || (*term)->count))
+                DG_PUSH(differ->arena, &key, (uintptr_t)(*term)->value + side);
+    return dg_memo_value(dg_memo_set(&differ->visits, differ->arena, &key), differ->arena,
                          sizeof(struct visit));
 }
 
@@ -54,25 +50,34 @@ static bool is_inside_itself(struct dg_work *work, const struct dg_pair *pair)
     return false;
 }
 
+/* Nothing is inside a scalar, so comparing one again cannot multiply the work. */
+static bool is_seen_enough(struct dg_differ *differ, const struct dg_pair *pair,
+                           const struct visit *visit)
+{
+    bool often = visit->count >= MAX_VISITS || differ->places.len > MAX_PLACES;
+
+    return (often && (pair->types & DG_CONTAINERS)) || is_inside_itself(differ->work, pair);
+}
+
 static void compare_pair(struct dg_differ *differ, struct dg_pair *pair)
 {
     struct visit *visit = visit_of(differ, pair);
 
     pair->visit = visit;
     pair->habit = dg_habit_new(differ->arena);
-    dg_habit_add(pair->place->habit, differ->arena,
-                 dg_term_if(differ->arena, pair->term[DG_BEFORE], &pair->habit->term));
-    if (!visit->habit) {
-        visit->habit = pair->habit;
-    } else if ((pair->types & DG_CONTAINERS) &&
-               (visit->count == MAX_VISITS || is_inside_itself(differ->work, pair))) {
+    pair->habit->outer = pair->place->habit;
+    pair->habit->link = dg_term_if(differ->arena, pair->term[DG_BEFORE], &pair->habit->term);
+    if (visit->habit && is_seen_enough(differ, pair, visit)) {
         dg_habit_add(pair->habit, differ->arena, &visit->habit->term);
         return;
     }
-    visit->count++;
+    if (visit->count++ == 0)
+        visit->habit = pair->habit;
     dg_place_locate(pair->place, dg_shape_find(pair->shape[DG_AFTER], DG_OP_PROPERTIES));
     if (pair->types == DG_OBJECTS)
         dg_diff_members(differ, pair);
+    if (pair->types == DG_ARRAYS)
+        dg_enter_elements(differ, pair);
     dg_diff_constraints(differ, pair);
 }
 
@@ -96,8 +101,7 @@ static void compare_dangling(struct dg_differ *differ, struct dg_place *place,
                                           dangling_in(differ->arena, &shapes[DG_AFTER])};
     struct dg_claim *claim = NULL;
 
-    DG_EACH_SIDE(side)
-    {
+    for (unsigned side = 0; side < DG_SIDES; side++) {
         DG_EACH (reference, &references[side]) {
             if (!dg_work_spend(differ->work, references[!side].len) ||
                 dg_strs_has(&references[!side], *reference))
@@ -108,8 +112,8 @@ static void compare_dangling(struct dg_differ *differ, struct dg_place *place,
             dg_claim_arg(differ, claim, "ref", *reference);
         }
     }
-    DG_EACH_SIDE(side)
-    place->muted[side] |= references[!side].len > references[side].len;
+    for (unsigned side = 0; side < DG_SIDES; side++)
+        place->muted[side] |= references[!side].len > references[side].len;
 }
 
 static void compare_place(struct dg_differ *differ, struct dg_place *place)
@@ -122,7 +126,7 @@ static void compare_place(struct dg_differ *differ, struct dg_place *place)
     unsigned types = dg_diff_types(differ, place, shapes);
     dg_diff_notes(differ, place, shapes, types);
     dg_diff_values(differ, place, shapes, types);
-    for (size_t i = 0; i < DG_COUNT(families); i++) {
+    for (size_t i = 0; i < DG_COUNT(families) && dg_work_spend(differ->work, 1); i++) {
         struct dg_pairs pairs = dg_diff_variants(differ, place, shapes, types & families[i]);
 
         DG_EACH (pair, &pairs)

@@ -75,8 +75,20 @@ static bool is_declared_by_an_heir(const struct dg_pair *pair, struct dg_str nam
     return false;
 }
 
-/* Whether the field is that side's alone. One that the other side forbids by name is as good as
- * gone there, and one that it allows just as well through a pattern is only spelled otherwise. */
+/* Whether the other side says the same of the field, but through "patternProperties". */
+static bool is_a_pattern_there(struct roll_call *roll, const struct stray *field, enum dg_side side)
+{
+    bool sure = true;
+
+    DG_EACH (term, &roll->pair->shape[!side]->terms)
+        if ((*term)->op == DG_OP_MATCHING &&
+            dg_term_member(&sure, roll->differ->work, *term, field->name))
+            return !field->member[side]->required == !field->member[!side]->required &&
+                   dg_equivalent(roll->differ, field->place->term);
+    return false;
+}
+
+/* Whether the field is that side's alone. One that the other side forbids is as good as gone. */
 static bool is_stray(struct roll_call *roll, struct stray *stray, enum dg_side side)
 {
     struct dg_differ *differ = roll->differ;
@@ -94,12 +106,24 @@ static bool is_stray(struct roll_call *roll, struct stray *stray, enum dg_side s
             return false;
     } else if (other->sometimes.len || (side == DG_AFTER && other != &unmentioned) ||
                (side == DG_BEFORE && is_declared_by_an_heir(roll->pair, stray->name)) ||
-               (terms[!side]->len && dg_equivalent(differ, terms))) {
+               is_a_pattern_there(roll, stray, side)) {
         return false;
     }
     stray->types = dg_types_at(differ, terms[side], &shapes);
     stray->deprecated = side == DG_BEFORE && is_deprecated(&shapes);
     return true;
+}
+
+/* Dropping or adding a field that has constraints changes what is valid. If something around it
+ * means the same as before, the field is in dead code, or in a variant that was paired wrongly. */
+static bool is_without_effect(struct dg_differ *differ, const struct dg_place *field)
+{
+    if (dg_equivalent(differ, field->term))
+        return false;
+    for (const struct dg_pair *pair = field->outer; pair; pair = pair->place->outer)
+        if (dg_equivalent(differ, pair->place->term))
+            return true;
+    return false;
 }
 
 static void assume_habit(struct roll_call *roll, struct dg_str name, const struct dg_term *term)
@@ -118,12 +142,15 @@ static void compare_kept(struct roll_call *roll, const struct stray *field)
     if (!before->required != !after->required)
         claim_required(roll, field->place, field->name,
                        after->required ? DG_RULE_REQUIRED_ADDED : DG_RULE_REQUIRED_REMOVED);
-    if (before == &unmentioned && after->sometimes.len)
+    if (before == &unmentioned && after->sometimes.len) {
         assume_habit(roll, field->name, &dg_never);
+        field->place->where = dg_term_location(after->sometimes.at[0]);
+        if (!after->required && !field->place->muted[DG_AFTER])
+            dg_claim(roll->differ, field->place, DG_RULE_FIELD_ADDED, DG_EVIDENT, DG_AFTER, NULL);
+    }
     if (!before->declared && !after->declared)
         return;
-    DG_EACH_SIDE(side)
-    {
+    for (unsigned side = 0; side < DG_SIDES; side++) {
         const struct dg_member *member = field->member[side];
 
         if (member->declared || !member->sometimes.len)
@@ -153,8 +180,8 @@ static void call_name(struct roll_call *roll, struct dg_str name)
 {
     struct stray field = {.name = name};
 
-    DG_EACH_SIDE(side)
-    field.member[side] = member_of(&roll->members[side], name);
+    for (unsigned side = 0; side < DG_SIDES; side++)
+        field.member[side] = member_of(&roll->members[side], name);
     if (!dg_work_spend(roll->differ->work, 4) || is_unchanged(roll, name, field.member))
         return;
     field.place = dg_place_member(roll->differ, roll->pair, name);
@@ -162,13 +189,12 @@ static void call_name(struct roll_call *roll, struct dg_str name)
         field.place->where = dg_term_location(field.member[DG_AFTER]->declared);
     else
         field.place->where = roll->pair->place->where;
-    DG_EACH_SIDE(side)
-    {
+    for (unsigned side = 0; side < DG_SIDES; side++) {
         if (!is_stray(roll, &field, side))
             continue;
         if (side == DG_AFTER)
             assume_habit(roll, name, &dg_never);
-        if (!field.place->muted[side])
+        if (!field.place->muted[side] && !is_without_effect(roll->differ, field.place))
             DG_PUSH(roll->differ->arena, &roll->strays[side], field);
         return;
     }
@@ -201,7 +227,7 @@ static void claim_rename(struct roll_call *roll, struct stray *from, struct stra
                        &dg_always);
 
     claim->finding.where = to->place->where;
-    dg_claim_arg(differ, claim, "to", to->place->path);
+    dg_claim_arg(differ, claim, "to", to->place->field);
     from->renamed = to->renamed = true;
 }
 
@@ -226,8 +252,8 @@ void dg_diff_members(struct dg_differ *differ, const struct dg_pair *pair)
 {
     struct roll_call roll = {.differ = differ, .pair = pair};
 
-    DG_EACH_SIDE(side)
-    roll.members[side] = dg_shape_members(differ->work, pair->shape[side]);
+    for (unsigned side = 0; side < DG_SIDES; side++)
+        roll.members[side] = dg_shape_members(differ->work, pair->shape[side]);
     DG_EACH (entry, &roll.members[DG_BEFORE])
         call_name(&roll, entry->key);
     DG_EACH (entry, &roll.members[DG_AFTER])

@@ -36,11 +36,11 @@ static bool has_own_value(const struct note *note, enum dg_side side)
 /* A value that comes or goes while others stay belongs to a variant, which has its own finding. */
 static bool has_changed(const struct dg_place *place, struct note *note)
 {
-    DG_EACH_SIDE(side)
-    dg_strs_sort_unique(&note->values[side]);
-    DG_EACH_SIDE(side)
-    if (note->values[!side].len == 0)
-        return note->values[side].len && !place->muted[side];
+    for (unsigned side = 0; side < DG_SIDES; side++)
+        dg_strs_sort_unique(&note->values[side]);
+    for (unsigned side = 0; side < DG_SIDES; side++)
+        if (note->values[!side].len == 0)
+            return note->values[side].len && !place->muted[side];
     return has_own_value(note, DG_BEFORE) && has_own_value(note, DG_AFTER);
 }
 
@@ -63,9 +63,9 @@ static struct dg_claim *claim_values(struct dg_differ *differ, const struct dg_p
     size_t which = note->values[DG_BEFORE].len ? note->values[DG_AFTER].len == 0 : 2;
     struct dg_claim *claim = claim_note(differ, place, note, rules[which]);
 
-    DG_EACH_SIDE(side)
-    DG_EACH (value, &note->values[side])
-        dg_claim_arg(differ, claim, side == DG_BEFORE ? "before" : "after", *value);
+    for (unsigned side = 0; side < DG_SIDES; side++)
+        DG_EACH (value, &note->values[side])
+            dg_claim_arg(differ, claim, side == DG_BEFORE ? "before" : "after", *value);
     return claim;
 }
 
@@ -98,9 +98,9 @@ static void compare_meanings(struct dg_differ *differ, const struct dg_place *pl
                                             DG_RULE_MEANING_DECLARED};
     struct dg_map notes = {0};
 
-    DG_EACH_SIDE(side)
-    DG_EACH (shape, &shapes[side])
-        add_meanings(&notes, differ->work, side, shape);
+    for (unsigned side = 0; side < DG_SIDES; side++)
+        DG_EACH (shape, &shapes[side])
+            add_meanings(&notes, differ->work, side, shape);
     DG_EACH (entry, &notes)
         if (has_changed(place, entry->value))
             dg_claim_arg(differ, claim_values(differ, place, entry->value, rules), "key",
@@ -113,8 +113,7 @@ static struct note note_named(struct dg_arena *arena, const struct dg_shapes sha
 {
     struct note note = {0};
 
-    DG_EACH_SIDE(side)
-    {
+    for (unsigned side = 0; side < DG_SIDES; side++) {
         DG_EACH (shape, &shapes[side]) {
             size_t had = note.values[side].len;
 

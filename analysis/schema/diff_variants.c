@@ -54,7 +54,8 @@ static bool has_terms_of(struct dg_differ *differ, const struct dg_shape *shape,
     DG_EACH (wanted, &other->terms) {
         bool found = is_exclusion(*wanted);
 
-        dg_work_spend(differ->work, shape->terms.len);
+        if (!dg_work_spend(differ->work, shape->terms.len))
+            return false;
         DG_EACH (term, &shape->terms)
             found = found || dg_same(&differ->solver.twins, *term, *wanted);
         if (!found)
@@ -128,13 +129,50 @@ static void couple(struct matching *matching, struct variant *before, struct var
 
 static void couple_unchanged(struct matching *matching, struct variant *before)
 {
-    dg_work_spend(matching->differ->work, matching->sides[DG_AFTER].len / 16);
+    if (!dg_work_spend(matching->differ->work, matching->sides[DG_AFTER].len / 8))
+        return;
     DG_EACH (after, &matching->sides[DG_AFTER]) {
         if (after->hash == before->hash && !after->unchanged &&
             has_terms_of(matching->differ, after->shape, before->shape)) {
             before->unchanged = after->unchanged = true;
             couple(matching, before, after);
             return;
+        }
+    }
+}
+
+static const struct dg_term *own_term(const struct matching *matching,
+                                      const struct variant *variant)
+{
+    struct dg_shape shape = {0};
+
+    DG_EACH (term, &variant->shape->terms)
+        if (!is_exclusion(*term))
+            DG_PUSH(matching->differ->arena, &shape.terms, *term);
+    return dg_shape_term(matching->differ->arena, &shape, matching->types);
+}
+
+static bool have_same_names(const struct variant *a, const struct variant *b)
+{
+    DG_EACH (member, &a->members)
+        if (!dg_map_get(&b->members, member->key))
+            return false;
+    return a->members.len == b->members.len;
+}
+
+static void couple_respelled(struct matching *matching, struct variant *before)
+{
+    DG_EACH (after, &matching->sides[DG_AFTER]) {
+        if (before->partners.len || !dg_work_spend(matching->differ->work, 1))
+            return;
+        if (after->partners.len || !likeness(matching->differ->work, before, after) ||
+            !have_same_names(before, after))
+            continue;
+
+        const struct dg_term *terms[] = {own_term(matching, before), own_term(matching, after)};
+        if (dg_equivalent(matching->differ, terms)) {
+            before->unchanged = after->unchanged = true;
+            couple(matching, before, after);
         }
     }
 }
@@ -183,8 +221,7 @@ static void couple_again(struct matching *matching, enum dg_side side, struct va
 /* Whether the tag has other values in some other variant. */
 static bool tells_apart(struct matching *matching, const struct dg_entry *tag)
 {
-    DG_EACH_SIDE(side)
-    {
+    for (unsigned side = 0; side < DG_SIDES; side++) {
         DG_EACH (other, &matching->sides[side]) {
             survey(matching->differ->work, other);
 
@@ -234,16 +271,23 @@ static void match(struct matching *matching)
 {
     DG_EACH (before, &matching->sides[DG_BEFORE])
         couple_unchanged(matching, before);
+    DG_EACH (before, &matching->sides[DG_BEFORE])
+        couple_respelled(matching, before);
+
+    size_t sure = matching->couples.len;
     couple_changed(matching, true);
     couple_changed(matching, false);
-    DG_EACH_SIDE(side)
-    DG_EACH (variant, &matching->sides[side])
-        if (!variant->partners.len)
-            couple_again(matching, side, variant);
-    DG_EACH_SIDE(side)
-    DG_EACH (variant, &matching->sides[side])
-        if (!variant->partners.len && dg_work_spend(matching->differ->work, 8))
-            claim_variant(matching, side, variant);
+    for (unsigned side = 0; side < DG_SIDES; side++)
+        DG_EACH (variant, &matching->sides[side])
+            if (!variant->partners.len)
+                couple_again(matching, side, variant);
+    /* Variants may be cut anew so that no pairing is right, and yet nothing has changed. */
+    if (matching->couples.len > sure && dg_equivalent(matching->differ, matching->place->term))
+        matching->place->muted[DG_BEFORE] = matching->place->muted[DG_AFTER] = true;
+    for (unsigned side = 0; side < DG_SIDES; side++)
+        DG_EACH (variant, &matching->sides[side])
+            if (!variant->partners.len && dg_work_spend(matching->differ->work, 8))
+                claim_variant(matching, side, variant);
 }
 
 static struct dg_pair *pair_of(const struct matching *matching, const struct couple *couple)
@@ -257,8 +301,8 @@ static struct dg_pair *pair_of(const struct matching *matching, const struct cou
         .shape = {couple->before->shape, couple->after->shape},
         .heirs = couple->before->partners,
     };
-    DG_EACH_SIDE(side)
-    pair->term[side] = dg_shape_term(arena, pair->shape[side], pair->types);
+    for (unsigned side = 0; side < DG_SIDES; side++)
+        pair->term[side] = dg_shape_term(arena, pair->shape[side], pair->types);
     return pair;
 }
 
@@ -269,8 +313,8 @@ struct dg_pairs dg_diff_variants(struct dg_differ *differ, struct dg_place *plac
     struct variants *sides = matching.sides;
     struct dg_pairs pairs = {0};
 
-    DG_EACH_SIDE(side)
-    sides[side] = variants_of(differ->arena, &shapes[side], types);
+    for (unsigned side = 0; side < DG_SIDES; side++)
+        sides[side] = variants_of(differ->arena, &shapes[side], types);
     if (sides[DG_BEFORE].len == 1 && sides[DG_AFTER].len == 1)
         couple(&matching, sides[DG_BEFORE].at, sides[DG_AFTER].at);
     else if (sides[DG_BEFORE].len && sides[DG_AFTER].len)

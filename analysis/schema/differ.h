@@ -12,17 +12,17 @@
 #include "analysis/schema/solve.h"
 
 /* Indexes every pair of things below. */
-enum dg_side { DG_BEFORE, DG_AFTER };
+enum dg_side { DG_BEFORE, DG_AFTER, DG_SIDES };
 
-#define DG_EACH_SIDE(side) for (unsigned side = DG_BEFORE; (side) <= DG_AFTER; (side)++)
-
-enum { DG_STEPS_PER_QUESTION = 4000000 };
+enum { DG_STEPS_PER_QUESTION = 8000000 };
 
 /* That a value does not use the names which only the new schema declares. No producer sent them, so
  * a new optional field is not held against the change. It grows until the walk is over. */
 struct dg_habit {
     struct dg_term term;
     struct dg_terms parts;
+    struct dg_habit *outer; /* Gains link, which leads to term, when this gains its first part. */
+    const struct dg_term *link;
 };
 
 /* One place in a payload, and what each schema allows there. */
@@ -58,7 +58,7 @@ enum dg_proof {
     DG_EVIDENT,     /* It stands as it is. */
     DG_PRESUMED,    /* It stands unless it is disproved. */
     DG_TO_BE_SHOWN, /* If it is neither proved nor disproved, the change is undecided. */
-    DG_LAST_RESORT, /* It stands only if it is proved and nothing else explains the change. */
+    DG_LAST_RESORT, /* It is heard only if nothing else explains the change. */
 };
 
 /* "That side alone allows some value here that satisfies the focus", and what to say if so. */
@@ -79,7 +79,7 @@ struct dg_differ {
     struct dg_solver solver;
     struct dg_twins twins; /* Unlike the solver's, these compare notes. */
     struct DG_VEC(struct dg_place *) places;
-    struct dg_map visits;
+    struct dg_map visits, exclusions;
     struct DG_VEC(struct dg_claim *) claims;
 };
 
@@ -151,5 +151,22 @@ struct dg_pairs dg_diff_variants(struct dg_differ *differ, struct dg_place *plac
 
 void dg_diff_members(struct dg_differ *differ, const struct dg_pair *pair);
 void dg_diff_constraints(struct dg_differ *differ, const struct dg_pair *pair);
+
+/* diff_inside.c */
+
+/* One side's terms of a kind, less those that say nothing of the pair's types. */
+struct dg_terms dg_pair_terms(struct dg_arena *arena, const struct dg_pair *pair, enum dg_side side,
+                              enum dg_op op);
+
+/* A DG_OP_OTHERS without the members that either side names, since those have rules of their own.
+ * Any other term as it is. */
+const struct dg_term *dg_pair_unnamed(struct dg_arena *arena, const struct dg_pair *pair,
+                                      const struct dg_term *term);
+
+void dg_enter_elements(struct dg_differ *differ, const struct dg_pair *pair);
+
+/* Queues the maps or conditions that both lists have, and takes them out of the lists. */
+void dg_enter_shared(struct dg_differ *differ, const struct dg_pair *pair,
+                     struct dg_terms terms[2]);
 
 #endif

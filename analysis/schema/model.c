@@ -1,5 +1,7 @@
 #include "analysis/schema/model.h"
 
+enum { WIDE_UNION = 6, MAX_TAGS = 8 };
+
 struct dg_sizes dg_case_sizes(const struct dg_case *facts)
 {
     struct dg_sizes sizes = {0, SIZE_MAX};
@@ -74,4 +76,57 @@ const struct dg_term *dg_case_element(const struct dg_case *facts, size_t positi
             goal = dg_term_both(arena, goal, dg_term_not(arena, part));
     }
     return goal;
+}
+
+static const struct dg_node *only_value(const struct dg_case *facts, struct dg_str name)
+{
+    struct dg_arena *arena = facts->work->arena;
+    bool sure = true;
+    const struct dg_term *goal = dg_case_member(&sure, facts, name);
+    struct dg_solution first = dg_solve_part(facts->solver, goal);
+
+    if (first.outcome != DG_VALUE || (dg_value_type(first.value) & DG_CONTAINERS))
+        return NULL;
+    goal = dg_term_but_not(arena, goal, dg_term_enum(arena, first.value, 1));
+    return dg_solve_part(facts->solver, goal).value ? NULL : first.value;
+}
+
+struct dg_nodes dg_case_tags(const struct dg_case *facts, const struct dg_term *choice)
+{
+    struct dg_nodes tags = {0};
+
+    if (choice->len < WIDE_UNION)
+        return tags;
+    DG_EACH (fact, facts) {
+        if (fact->term->op != DG_OP_REQUIRED || fact->negated)
+            continue;
+        DG_EACH (name, fact->term->value) {
+            const struct dg_node *value =
+                tags.len < MAX_TAGS ? only_value(facts, name->text) : NULL;
+
+            if (value) {
+                DG_PUSH(facts->work->arena, &tags, *value);
+                tags.at[tags.len - 1].key = name->text;
+            }
+        }
+    }
+    return tags;
+}
+
+bool dg_refuses_tags(struct dg_work *work, const struct dg_term *term, const struct dg_nodes *tags)
+{
+    bool refuses = false;
+
+    if (term->op == DG_OP_PROPERTIES) {
+        DG_EACH (tag, tags) {
+            const struct dg_term *part = dg_term_declared(term, tag->key);
+
+            refuses = refuses || (part && dg_evaluate(work, part, tag, NULL) == DG_BROKEN);
+        }
+    } else if (term->op == DG_OP_ALL && tags->len && dg_work_enter(work)) {
+        DG_EACH (part, term)
+            refuses = refuses || dg_refuses_tags(work, *part, tags);
+        dg_work_leave(work);
+    }
+    return refuses;
 }

@@ -19,9 +19,10 @@ enum { DG_MAX_VALUE_WEIGHT = 300000 };
 
 struct dg_fact {
     const struct dg_term *term;
-    bool negated;
-    bool open;    /* It leaves a choice that has not been made. Models pass over it. */
     size_t which; /* The property, name or position that fails, of a negated list; or DG_WHOLE. */
+    bool negated;
+    bool open;          /* It leaves a choice that has not been made. Models pass over it. */
+    unsigned dead_ends; /* How often that choice has been made and taken back. */
 };
 
 /* What is assumed of a value. Each fact's term applies to the type. */
@@ -51,6 +52,11 @@ enum dg_answer dg_case_admits(const struct dg_case *facts, const struct dg_node 
 /* What the facts ask of a child. Clears *sure as dg_term_member does. */
 const struct dg_term *dg_case_member(bool *sure, const struct dg_case *facts, struct dg_str name);
 const struct dg_term *dg_case_element(const struct dg_case *facts, size_t position);
+
+/* For passing over the other variants of a wide union without building a model of each: the members
+ * that must be present with one fixed value, and whether a term plainly refuses one of them. */
+struct dg_nodes dg_case_tags(const struct dg_case *facts, const struct dg_term *choice);
+bool dg_refuses_tags(struct dg_work *work, const struct dg_term *term, const struct dg_nodes *tags);
 
 struct dg_solution dg_model_number(const struct dg_case *facts);
 struct dg_solution dg_model_string(const struct dg_case *facts);

@@ -68,6 +68,7 @@ static void add_fact(struct array *array, struct tally *tally, const struct dg_f
                   term->count - fact->negated);
     } else if (term->op == DG_OP_UNIQUE) {
         *(fact->negated ? &array->repeats : &array->unique) = true;
+        array->sizes.least = larger(array->sizes.least, fact->negated ? 2 : 0);
     }
 }
 
@@ -216,6 +217,25 @@ static struct dg_solution build_with_repeat(const struct array *array, struct ta
     return best;
 }
 
+/* Whether a need cannot be met even on its own, or only by breaking one cap. Seeing that first
+ * spares trying it in every combination with the others. */
+static bool is_hopeless(const struct array *array, const struct tally *tally, unsigned need)
+{
+    const struct dg_case *facts = array->facts;
+    const struct quota *quota = &array->quotas[need];
+    const struct dg_term *goal = quota->term;
+
+    if (quota->from == array->uniform)
+        goal = dg_term_both(array->arena, dg_case_element(facts, quota->from), goal);
+    for (unsigned i = 0; i < array->quota_count; i++)
+        if (array->quotas[i].is_cap && tally->left[i] < tally->left[need] &&
+            !dg_solve_part(facts->solver,
+                           dg_term_but_not(array->arena, goal, array->quotas[i].term))
+                 .value)
+            return true;
+    return !dg_solve_part(facts->solver, goal).value;
+}
+
 struct dg_solution dg_model_array(const struct dg_case *facts)
 {
     struct array array = {.facts = facts, .arena = facts->work->arena};
@@ -227,6 +247,9 @@ struct dg_solution dg_model_array(const struct dg_case *facts)
         if (tally.outcome == DG_NO_VALUE || array.sizes.least > array.sizes.most)
             return DG_UNSOLVABLE;
     }
+    for (unsigned i = 0; i < array.quota_count; i++)
+        if ((quotas_left(&array, &tally, false) >> i & 1) && is_hopeless(&array, &tally, i))
+            return DG_UNSOLVABLE;
 
     /* If no array fits, then none with a repeat does. */
     struct dg_solution solution = extend(&array, tally);

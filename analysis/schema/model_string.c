@@ -48,16 +48,26 @@ static bool try_hints(struct dg_solution *out, const struct dg_case *facts,
     return false;
 }
 
-static bool try_plain(struct dg_solution *out, const struct dg_case *facts, size_t least)
+static bool try_runs(struct dg_solution *out, const struct dg_case *facts, size_t least,
+                     const char *characters)
 {
-    struct dg_arena *arena = facts->work->arena;
-    size_t len = least ? least : 1, excluded = 0;
+    size_t len = least ? least : 1;
+    char *run = DG_NEW_N(facts->work->arena, char, len);
 
-    if (fits(out, facts, (struct dg_str){memset(DG_NEW_N(arena, char, len), 'x', len), len}))
-        return true;
+    for (; *characters; characters++)
+        if (fits(out, facts, (struct dg_str){memset(run, *characters, len), len}))
+            return true;
+    return false;
+}
+
+/* For a row of distinct strings, where each must differ from all before it. */
+static bool try_numbered(struct dg_solution *out, const struct dg_case *facts)
+{
+    size_t excluded = 0;
+
     DG_EACH (fact, facts)
         excluded += fact->term->op == DG_OP_ENUM ? fact->term->values->len : 0;
-    return excluded && fits(out, facts, dg_str_format(arena, "x%zu", excluded));
+    return excluded && fits(out, facts, dg_str_format(facts->work->arena, "x%zu", excluded));
 }
 
 static struct dg_solution search_automaton(const struct dg_case *facts, struct dg_sizes sizes)
@@ -93,5 +103,10 @@ struct dg_solution dg_model_string(const struct dg_case *facts)
         if (fact->term->op == DG_OP_ALL && !fact->negated &&
             try_hints(&solution, facts, fact->term->schema))
             return solution;
-    return try_plain(&solution, facts, sizes.least) ? solution : search_automaton(facts, sizes);
+    if (try_runs(&solution, facts, sizes.least, "x") || try_numbered(&solution, facts))
+        return solution;
+    solution = search_automaton(facts, sizes);
+    if (solution.outcome == DG_MAYBE_VALUE)
+        try_runs(&solution, facts, sizes.least, "0A- ");
+    return solution;
 }

@@ -3,15 +3,13 @@
 #include "analysis/schema/memo.h"
 #include "analysis/schema/nfa.h"
 
-struct positions DG_VEC(size_t);
-
 struct edge {
     uint32_t character; /* It stands for all that lead the same way. */
     struct state_set *to;
 };
 
 struct state_set {
-    struct positions members;
+    struct dg_words members;
     struct DG_VEC(struct edge) edges;
     bool expanded;
     size_t visit; /* One more than the length at which it was last reached. */
@@ -28,17 +26,10 @@ struct walk {
     const struct dg_nfa *nfa;
     struct dg_arena *arena;
     struct dg_map sets;
-    struct positions pending, reached;
+    struct dg_words pending, reached;
     size_t *stamps, stamp; /* The states of the last closure bear the current stamp. */
     struct DG_VEC(struct trail) trails;
 };
-
-static int by_position(const void *left, const void *right)
-{
-    const size_t *a = left, *b = right;
-
-    return (*a > *b) - (*a < *b);
-}
 
 /* From the pending states to all that they reach without reading. */
 static void close_over(struct walk *walk, bool at_start, bool at_end)
@@ -89,10 +80,10 @@ static struct state_set *after(struct walk *walk, const struct state_set *from, 
             DG_PUSH(walk->arena, &walk->pending, state->next);
     }
     close_over(walk, false, false);
-    DG_SORT(&walk->reached, by_position);
+    dg_words_sort_unique(&walk->reached);
 
     struct dg_entry *entry = dg_memo_entry(&walk->sets, walk->arena, walk->reached.at,
-                                           walk->reached.len * sizeof(size_t));
+                                           walk->reached.len * sizeof *walk->reached.at);
     if (!entry->value)
         entry->value = new_set(walk);
     return entry->value;
@@ -106,9 +97,9 @@ static const struct dg_char_range alphabet[] = {
 };
 
 /* The characters at which some member starts or stops reading, in order. */
-static struct positions boundaries_of(const struct walk *walk, const struct state_set *set)
+static struct dg_words boundaries_of(const struct walk *walk, const struct state_set *set)
 {
-    struct positions boundaries = {0};
+    struct dg_words boundaries = {0};
 
     DG_EACH (position, &set->members) {
         DG_EACH (range, &walk->nfa->states.at[*position].set) {
@@ -118,7 +109,7 @@ static struct positions boundaries_of(const struct walk *walk, const struct stat
         if (!dg_work_spend(walk->nfa->work, 1))
             break;
     }
-    DG_SORT(&boundaries, by_position);
+    dg_words_sort_unique(&boundaries);
     return boundaries;
 }
 
@@ -134,19 +125,16 @@ static void add_edge(struct walk *walk, struct state_set *set, uint32_t characte
 
 static void expand(struct walk *walk, struct state_set *set)
 {
-    struct positions boundaries = boundaries_of(walk, set);
+    struct dg_words boundaries = boundaries_of(walk, set);
 
     set->expanded = true;
     for (size_t i = 0; i < DG_COUNT(alphabet); i++) {
-        size_t tried = alphabet[i].first;
-
         add_edge(walk, set, alphabet[i].first);
         DG_EACH (boundary, &boundaries) {
-            if (*boundary <= tried || *boundary > alphabet[i].last ||
+            if (*boundary <= alphabet[i].first || *boundary > alphabet[i].last ||
                 !dg_work_spend(walk->nfa->work, set->edges.len / 8))
                 continue;
-            tried = *boundary;
-            add_edge(walk, set, (uint32_t)tried);
+            add_edge(walk, set, (uint32_t)*boundary);
         }
     }
 }

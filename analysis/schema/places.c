@@ -11,9 +11,13 @@ struct dg_habit *dg_habit_new(struct dg_arena *arena)
 
 void dg_habit_add(struct dg_habit *habit, struct dg_arena *arena, const struct dg_term *term)
 {
-    DG_PUSH(arena, &habit->parts, term);
-    habit->term.at = habit->parts.at;
-    habit->term.len = habit->parts.len;
+    for (; habit; term = habit->link, habit = habit->outer) {
+        DG_PUSH(arena, &habit->parts, term);
+        habit->term.at = habit->parts.at;
+        habit->term.len = habit->parts.len;
+        if (habit->parts.len > 1)
+            return;
+    }
 }
 
 struct dg_place *dg_place_root(struct dg_differ *differ, const struct dg_schema *before,
@@ -74,8 +78,8 @@ struct dg_place *dg_place_member(struct dg_differ *differ, const struct dg_pair 
     place->field = joined(differ->arena, place->field, ".", name);
     place->step[DG_BEFORE] = place->step[DG_AFTER] =
         dg_term_property(differ->arena, name, &dg_always);
-    DG_EACH_SIDE(side)
-    set_term(place, side, dg_shape_member(differ->work, pair->shape[side], name));
+    for (unsigned side = 0; side < DG_SIDES; side++)
+        set_term(place, side, dg_shape_member(differ->work, pair->shape[side], name));
     return place;
 }
 
@@ -96,8 +100,8 @@ struct dg_place *dg_place_element(struct dg_differ *differ, const struct dg_pair
     dg_work_spend(differ->work, parts.len);
     place->step[DG_BEFORE] = place->step[DG_AFTER] =
         dg_term_make(arena, model, parts.at, parts.len);
-    DG_EACH_SIDE(side)
-    set_term(place, side, dg_shape_element(differ->work, pair->shape[side], position));
+    for (unsigned side = 0; side < DG_SIDES; side++)
+        set_term(place, side, dg_shape_element(differ->work, pair->shape[side], position));
     return place;
 }
 
@@ -108,8 +112,7 @@ struct dg_place *dg_place_entries(struct dg_differ *differ, const struct dg_pair
 
     place->path = joined(differ->arena, place->path, ".", DG_S("*"));
     place->field = joined(differ->arena, place->field, ".", DG_S("*"));
-    DG_EACH_SIDE(side)
-    {
+    for (unsigned side = 0; side < DG_SIDES; side++) {
         place->step[side] = terms[side];
         set_term(place, side, terms[side]->at[0]);
     }
@@ -122,8 +125,8 @@ struct dg_place *dg_place_conditional(struct dg_differ *differ, const struct dg_
     struct dg_place *place = inside(differ, pair);
 
     place->conditional = true;
-    DG_EACH_SIDE(side)
-    place->term[side] = terms[side];
+    for (unsigned side = 0; side < DG_SIDES; side++)
+        place->term[side] = terms[side];
     return place;
 }
 
@@ -142,14 +145,16 @@ void dg_place_queue(struct dg_differ *differ, struct dg_place *place)
 {
     struct dg_arena *arena = differ->arena;
     const struct dg_term *step = place->step[DG_BEFORE];
+    struct dg_habit *habit = place->habit;
 
     if (dg_same(&differ->twins, place->term[DG_BEFORE], place->term[DG_AFTER]))
         return;
     DG_PUSH(arena, &differ->places, place);
-    if (place->outer)
-        dg_habit_add(place->outer->habit, arena,
-                     step ? from_outside(arena, step, &place->habit->term)
-                          : dg_term_if(arena, place->term[DG_BEFORE], &place->habit->term));
+    if (!place->outer)
+        return;
+    habit->outer = place->outer->habit;
+    habit->link = step ? from_outside(arena, step, &habit->term)
+                       : dg_term_if(arena, place->term[DG_BEFORE], &habit->term);
 }
 
 /* What is edited behind a reference is shown there. A reference that is itself edited is shown. */

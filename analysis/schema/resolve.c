@@ -203,7 +203,7 @@ static struct dg_resource *find_by_path(struct dg_resolver *resolver,
     struct dg_resource *found = NULL;
 
     if (!dg_str_eat(&address, "file://") && !dg_str_eat(&address, "file:") &&
-        dg_uri_has_scheme(address))
+        (dg_uri_has_scheme(address) || dg_str_starts(address, "//")))
         return NULL;
     address = dg_uri_decode(resolver->arena, address);
 

@@ -101,7 +101,7 @@ static bool assume_new(struct dg_case *facts, const struct dg_term *term, bool n
 {
     bool open = leaves_a_choice(term, negated);
 
-    record(facts, (struct dg_fact){term, negated, open, DG_WHOLE});
+    record(facts, (struct dg_fact){term, DG_WHOLE, negated, open, 0});
     if (open)
         return true;
     if (term->op == DG_OP_ALL)
@@ -135,14 +135,6 @@ static bool assume(struct dg_case *facts, const struct dg_term *term, bool negat
     return consistent;
 }
 
-static enum dg_answer evaluate_fact(const struct dg_case *facts, const struct dg_fact *fact,
-                                    const struct dg_node *value)
-{
-    enum dg_answer answer = dg_evaluate(facts->work, fact->term, value, NULL);
-
-    return fact->negated ? dg_answer_not(answer) : answer;
-}
-
 /* One choice being tried, way by way. */
 struct choice {
     struct dg_case *facts;
@@ -170,9 +162,27 @@ static bool follow(struct choice *choice, bool consistent)
 static void choose_part(struct choice *choice, const struct dg_term *term, size_t from,
                         bool negated)
 {
+    struct dg_nodes tags = negated ? (struct dg_nodes){0} : dg_case_tags(choice->facts, term);
+
     for (size_t i = from; i < term->len; i++)
-        if (!follow(choice, assume(choice->facts, term->at[i], negated)))
+        if (!dg_refuses_tags(choice->facts->work, term->at[i], &tags) &&
+            !follow(choice, assume(choice->facts, term->at[i], negated)))
             return;
+}
+
+static void choose_first_of_one(struct choice *choice, struct dg_fact fact)
+{
+    struct dg_nodes tags = dg_case_tags(choice->facts, fact.term);
+
+    for (fact.which = 0; fact.which < fact.term->len; fact.which++) {
+        const struct dg_term *part = fact.term->at[fact.which];
+
+        if (dg_refuses_tags(choice->facts->work, part, &tags))
+            continue;
+        record(choice->facts, fact);
+        if (!follow(choice, assume(choice->facts, part, false)))
+            return;
+    }
 }
 
 /* First a part that holds is chosen, which leaves the same fact open with which set: it then says
@@ -182,17 +192,12 @@ static void choose_for_one(struct choice *choice, struct dg_fact fact)
     const struct dg_term *term = fact.term;
     bool none_will_do = fact.negated == (term->count == 1);
 
-    if (fact.which != DG_WHOLE && fact.negated) {
+    if (fact.which != DG_WHOLE && fact.negated)
         choose_part(choice, term, fact.which + 1, false);
-    } else if (fact.which != DG_WHOLE) {
+    else if (fact.which != DG_WHOLE)
         follow(choice, assume_none(choice->facts, term, fact.which));
-    } else if (!none_will_do || follow(choice, assume_none(choice->facts, term, DG_WHOLE))) {
-        for (fact.which = 0; fact.which < term->len; fact.which++) {
-            record(choice->facts, fact);
-            if (!follow(choice, assume(choice->facts, term->at[fact.which], false)))
-                return;
-        }
-    }
+    else if (!none_will_do || follow(choice, assume_none(choice->facts, term, DG_WHOLE)))
+        choose_first_of_one(choice, fact);
 }
 
 static void choose_for_if(struct choice *choice, struct dg_fact fact)
@@ -206,7 +211,7 @@ static void choose_for_if(struct choice *choice, struct dg_fact fact)
 
 static bool follow_failure(struct choice *choice, const struct dg_term *term, size_t which)
 {
-    record(choice->facts, (struct dg_fact){term, true, false, which});
+    record(choice->facts, (struct dg_fact){.term = term, .which = which, .negated = true});
     return follow(choice, true);
 }
 
@@ -266,6 +271,7 @@ static struct dg_solution branch(struct dg_case *facts, size_t position)
     else
         choose_failing_child(&choice, fact.term);
     facts->at[position].open = true;
+    facts->at[position].dead_ends++;
     dg_work_leave(facts->work);
     return dg_work_spend(facts->work, 0) ? choice.best : DG_UNSOLVED;
 }
@@ -292,6 +298,11 @@ static struct dg_solution try_values(const struct dg_case *facts, const struct d
 
 static struct dg_solution build_model(const struct dg_case *facts)
 {
+    if (facts->type & (DG_BOOLEANS | DG_NULLS))
+        return try_values(facts, dg_literals, DG_COUNT(dg_literals));
+    DG_EACH (fact, facts)
+        if (fact->term->op == DG_OP_ENUM && !fact->negated)
+            return try_values(facts, fact->term->values->at, fact->term->values->len);
     if (facts->type == DG_STRINGS)
         return dg_model_string(facts);
     if (facts->type & DG_NUMBERS)
@@ -304,30 +315,50 @@ static bool is_opaque(const struct dg_term *term)
     return term->op == DG_OP_DANGLING || term->op == DG_OP_DYNAMIC || term->op == DG_OP_UNEVALUATED;
 }
 
-static struct dg_solution search(struct dg_case *facts)
+/* The first choice that the model gets wrong, or else may; DG_NOWHERE if it gets all right. */
+static size_t first_wrong(const struct dg_case *facts, const struct dg_node *model)
 {
     size_t doubted = DG_NOWHERE;
 
-    dg_work_spend(facts->work, 1 + facts->len / 4);
-    if (facts->type & (DG_BOOLEANS | DG_NULLS))
-        return try_values(facts, dg_literals, DG_COUNT(dg_literals));
-    DG_EACH (fact, facts)
-        if (fact->term->op == DG_OP_ENUM && !fact->negated)
-            return try_values(facts, fact->term->values->at, fact->term->values->len);
-
-    struct dg_solution model = build_model(facts);
-    for (size_t i = 0; i < facts->len && model.outcome != DG_NO_VALUE; i++) {
+    for (size_t i = 0; i < facts->len; i++) {
         const struct dg_fact *fact = &facts->at[i];
-        enum dg_answer answer = fact->open ? evaluate_fact(facts, fact, model.value) : DG_HOLDS;
+        enum dg_answer answer = fact->open ? dg_evaluate(facts->work, fact->term, model, NULL)
+                                           : dg_answer_of(!fact->negated);
 
-        if (answer == DG_BROKEN)
-            return branch(facts, i);
+        if (answer == dg_answer_of(fact->negated))
+            return i;
         if (answer == DG_UNKNOWN && doubted == DG_NOWHERE)
             doubted = i;
+    }
+    return doubted;
+}
+
+/* A choice that keeps failing goes first, so that it is not reached anew through every other. */
+static size_t next_choice(const struct dg_case *facts, const struct dg_node *model)
+{
+    size_t next = first_wrong(facts, model);
+
+    for (size_t i = 0; i < facts->len && next != DG_NOWHERE; i++)
+        if (facts->at[i].open && facts->at[i].dead_ends > facts->at[next].dead_ends)
+            next = i;
+    return next;
+}
+
+static struct dg_solution search(struct dg_case *facts)
+{
+    struct dg_solution model = build_model(facts);
+
+    dg_work_spend(facts->work, 8 + facts->len / 2);
+    if (model.outcome == DG_NO_VALUE)
+        return model;
+
+    size_t position = next_choice(facts, model.value);
+    if (position != DG_NOWHERE)
+        return branch(facts, position);
+    DG_EACH (fact, facts)
         if (is_opaque(fact->term))
             model.outcome = DG_MAYBE_VALUE;
-    }
-    return doubted == DG_NOWHERE ? model : branch(facts, doubted);
+    return model;
 }
 
 struct dg_solution dg_search(struct dg_solver *solver, const struct dg_term *goal, unsigned type)

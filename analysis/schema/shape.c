@@ -202,21 +202,13 @@ static void count_names(struct census *census, const struct dg_term *term, enum 
     }
 }
 
-static bool is_first_visit(struct census *census, const struct dg_term *term)
-{
-    struct dg_entry *entry = dg_memo_at(&census->visited, census->work->arena, term);
-    bool first = !entry->value;
-
-    entry->value = census;
-    return first;
-}
-
 static void count_members(struct census *census, const struct dg_term *term, enum force force)
 {
     if (term->op == DG_OP_PROPERTIES || term->op == DG_OP_REQUIRED)
         count_names(census, term, force);
     if (!dg_term_is_logical(term) || (term->op == DG_OP_ONE && !term->count) ||
-        (term->shared && !is_first_visit(census, term)) || !dg_work_enter(census->work))
+        (term->shared && !dg_memo_mark(dg_memo_at(&census->visited, census->work->arena, term))) ||
+        !dg_work_enter(census->work))
         return;
     for (size_t i = 0; i < term->len; i++) {
         bool tested = force == TESTED || term->op == DG_OP_NOT || (term->op == DG_OP_IF && i == 0);

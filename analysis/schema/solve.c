@@ -3,7 +3,7 @@
 #include "analysis/schema/memo.h"
 #include "analysis/schema/model.h"
 
-enum { MAX_VALUE_DEPTH = DG_MAX_DEPTH - 8 };
+enum { MAX_VALUE_DEPTH = DG_MAX_DEPTH - 8, MAX_HALVINGS = 6 };
 
 struct dg_goal {
     enum { NEW, UNDER_WAY, SOLVED } state;
@@ -11,57 +11,36 @@ struct dg_goal {
     struct dg_solution solution;
 };
 
-struct conjunct {
-    const struct dg_term *term;
-    uintptr_t negated; /* As wide as a pointer, so that a list of these is a key. */
-};
-
-struct conjuncts DG_VEC(struct conjunct);
-
 struct dg_solver dg_solver_on(struct dg_work *work)
 {
     return (struct dg_solver){.work = work, .twins.work = work};
 }
 
-/* Looks through the terms that were made only to put the question, which are new each time. */
-static void list_conjuncts(struct conjuncts *out, struct dg_work *work, const struct dg_term *term,
+/* Looks through the terms that were made only to put the question, which are new each time, and
+ * through bare references, of which many may lead to one definition. */
+static void list_conjuncts(struct dg_words *out, struct dg_work *work, const struct dg_term *term,
                            bool negated)
 {
     bool is_glue = !term->resource && !term->shared && term->types == DG_EVERY_TYPE &&
                    (term->op == DG_OP_NOT || (term->op == DG_OP_ALL && !negated));
+    bool is_bare = term->op == DG_OP_ALL && term->len == 1 && !term->shared && term->at[0]->shared;
 
-    if (is_glue && dg_work_enter(work)) {
+    if ((is_glue || is_bare) && dg_work_enter(work)) {
         DG_EACH (part, term)
             list_conjuncts(out, work, *part, negated != (term->op == DG_OP_NOT));
         dg_work_leave(work);
     } else {
-        DG_PUSH(work->arena, out, (struct conjunct){term, negated});
+        DG_PUSH(work->arena, out, (uintptr_t)term + negated);
     }
-}
-
-static int by_address(const void *left, const void *right)
-{
-    const struct conjunct *a = left, *b = right;
-    uintptr_t x = (uintptr_t)a->term + a->negated, y = (uintptr_t)b->term + b->negated;
-
-    return (x > y) - (x < y);
 }
 
 static struct dg_goal *goal_of(struct dg_solver *solver, const struct dg_term *term)
 {
     struct dg_arena *arena = solver->work->arena;
-    struct conjuncts key = {0};
-    size_t kept = 0;
+    struct dg_words key = {0};
 
-    DG_PUSH(arena, &key, (struct conjunct){&dg_always, false});
     list_conjuncts(&key, solver->work, term, false);
-    DG_SORT(&key, by_address);
-    DG_EACH (conjunct, &key)
-        if (kept == 0 || by_address(&key.at[kept - 1], conjunct))
-            key.at[kept++] = *conjunct;
-
-    struct dg_str bytes = {(const char *)key.at, kept * sizeof *key.at};
-    return dg_memo_value(dg_map_entry(&solver->goals, arena, bytes), arena, sizeof(struct dg_goal));
+    return dg_memo_value(dg_memo_set(&solver->goals, arena, &key), arena, sizeof(struct dg_goal));
 }
 
 /* Values share their parts, so one that was quick to build may be vast to print. */
@@ -135,7 +114,8 @@ struct dg_solution dg_solve_part(struct dg_solver *solver, const struct dg_term 
 struct dg_solution dg_solve(struct dg_solver *solver, const struct dg_term *goal, int64_t steps)
 {
     struct dg_work *work = solver->work;
-    int64_t set_aside = work->steps > steps ? work->steps - steps : 0;
+    int64_t allowance = steps >> (solver->defeats < MAX_HALVINGS ? solver->defeats : MAX_HALVINGS);
+    int64_t set_aside = work->steps > allowance ? work->steps - allowance : 0;
 
     work->steps -= set_aside;
 
@@ -143,8 +123,10 @@ struct dg_solution dg_solve(struct dg_solver *solver, const struct dg_term *goal
     if (solution.outcome == DG_VALUE)
         solution = confirmed(work, goal, solution.value);
     /* What was given up for want of steps may yet be solved for the next question. */
-    if (!dg_work_spend(work, 0))
+    if (!dg_work_spend(work, 0)) {
         forget_since(solver, 0);
+        solver->defeats++;
+    }
     solver->provisional.len = 0;
     work->steps += set_aside;
     return solution;

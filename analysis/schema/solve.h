@@ -21,11 +21,13 @@ struct dg_solver {
     struct dg_twins twins;
     struct dg_map goals;
     struct DG_VEC(struct dg_goal *) provisional;
+    unsigned defeats; /* Questions that ran out of steps. */
 };
 
 struct dg_solver dg_solver_on(struct dg_work *work);
 
-/* Spends at most that many of the work's steps. The validator has confirmed a DG_VALUE. */
+/* Spends at most that many of the work's steps, and half as many after each defeat, so that a few
+ * hard questions leave enough for the easy ones. The validator has confirmed a DG_VALUE. */
 struct dg_solution dg_solve(struct dg_solver *solver, const struct dg_term *goal, int64_t steps);
 
 #endif

@@ -127,9 +127,10 @@ static struct ways ways_by_op(struct listing *listing, const struct dg_term *ter
     case DG_OP_OTHERS:
     case DG_OP_UNEVALUATED:
         return only(listing, NULL, term);
+    case DG_OP_CONTAINS:
+        return only(listing, NULL, term->evaluates ? term : NULL);
     default:
-        listing->failed |= term->op == DG_OP_DYNAMIC || term->op == DG_OP_DANGLING ||
-                           (term->op == DG_OP_CONTAINS && term->evaluates);
+        listing->failed |= term->op == DG_OP_DYNAMIC || term->op == DG_OP_DANGLING;
         return only(listing, NULL, NULL);
     }
 }
@@ -153,8 +154,10 @@ static const struct dg_term *leftovers(struct dg_arena *arena, const struct dg_t
                                        const struct way *way)
 {
     struct dg_terms *covers = DG_NEW(arena, struct dg_terms);
+    struct dg_terms excuses = {0};
     struct dg_term model = *subject;
 
+    DG_PUSH(arena, &excuses, subject->at[0]);
     model.op = subject->types == DG_OBJECTS ? DG_OP_OTHERS : DG_OP_ITEMS;
     model.covers = covers;
     DG_EACH (evaluator, &way->evaluators) {
@@ -162,12 +165,16 @@ static const struct dg_term *leftovers(struct dg_arena *arena, const struct dg_t
 
         if (op == DG_OP_PROPERTIES || op == DG_OP_MATCHING)
             DG_PUSH(arena, covers, *evaluator);
+        else if (op == DG_OP_CONTAINS)
+            DG_PUSH(arena, &excuses, (*evaluator)->at[0]);
         else if (op != DG_OP_PREFIX)
             return &dg_always;
         else if ((*evaluator)->len > model.count)
             model.count = (*evaluator)->len;
     }
-    return dg_term_make(arena, model, subject->at, 1);
+
+    const struct dg_term *part = dg_term_any(arena, &excuses);
+    return dg_term_make(arena, model, &part, 1);
 }
 
 const struct dg_term *dg_unevaluated_plain(struct dg_arena *arena, const struct dg_term *term)
