@@ -9,7 +9,13 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_FILE_BYTES = 1 << 20, SECOND = 1000, DAY = 24 * 3600 * SECOND, UNSET = -1 };
+enum {
+    MAX_FILE_BYTES = 1 << 20,
+    SECOND = 1000,
+    DAY = 24 * 3600 * SECOND,
+    WEEK = 7 * DAY,
+    UNSET = -1
+};
 
 #define GITHUB_COM "https://github.com"
 
@@ -27,7 +33,8 @@ static const struct dg_settings defaults = {
                .analysis_megabytes = 1024,
                .attempts = 6,
                .retry_ms = 2 * SECOND,
-               .lag_ms = 30 * SECOND,
+               .give_up_ms = DAY,
+               .lag_ms = 300 * SECOND,
                .pipeline_wait_ms = 5 * SECOND,
                .lease_ms = 60 * SECOND,
                .shutdown_ms = 20 * SECOND},
@@ -60,6 +67,7 @@ static const struct dg_field_spec limit_fields[] = {
     {"analysis_megabytes",    DG_FIELD_COUNT,   AT(analysis_megabytes), .min = 1,   .max = 1 << 20},
     {"attempts",              DG_FIELD_COUNT,   AT(attempts),           .min = 1,   .max = 100},
     {"retry_seconds",         DG_FIELD_SECONDS, AT(retry_ms),           .min = 1,   .max = DAY},
+    {"give_up_seconds",       DG_FIELD_SECONDS, AT(give_up_ms),         .min = 0,   .max = WEEK},
     {"lag_seconds",           DG_FIELD_SECONDS, AT(lag_ms),             .min = 0,   .max = DAY},
     {"pipeline_wait_seconds", DG_FIELD_SECONDS, AT(pipeline_wait_ms),   .min = 0,   .max = DAY},
     {"lease_seconds",         DG_FIELD_SECONDS, AT(lease_ms),           .min = 100, .max = DAY},

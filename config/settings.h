@@ -14,7 +14,7 @@ struct dg_limits {
     int64_t request_ms;
     int64_t fetch_ms, fetch_megabytes;
     int64_t analysis_ms, analysis_megabytes;
-    int64_t attempts, retry_ms;
+    int64_t attempts, retry_ms, give_up_ms;
     int64_t lag_ms, pipeline_wait_ms;
     int64_t lease_ms, shutdown_ms;
 };

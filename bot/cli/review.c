@@ -21,19 +21,20 @@ static enum dg_status locate(struct dg_forge **out, struct dg_target *target,
 }
 
 /* How long to wait before another try, or -1 if there is to be none. */
-static int64_t pause_after(const struct dg_review *review, enum dg_status st, int64_t *failures)
+static int64_t pause_after(struct dg_review *review, enum dg_status st)
 {
-    bool ever_read = dg_session_target(review->session)->repository_id != 0;
+    /* A mistyped address or a wrong token is far likelier here than a forge that lags. */
+    bool refused_outright = dg_session_target(review->session)->repository_id == 0 &&
+                            (st == DG_ENOTFOUND || st == DG_EDENIED);
 
-    if (st == DG_OK && !review->look_again)
-        return -1;
-    if (st == DG_OK && review->outcome == DG_WAITING)
+    if (review->outcome == DG_WAITING)
         return PAUSE_MS;
-    if (review->last_try || !dg_may_pass(st) || (!ever_read && st != DG_EIO && st != DG_EBUSY))
+    if (dg_review_is_last_try(review) || refused_outright ||
+        (!dg_may_pass(st) && review->outcome != DG_OVERTAKEN))
         return -1;
-    ++*failures;
+    review->failures++;
     if (st != DG_EBUSY)
-        return dg_back_off_ms(&review->settings->limits, *failures);
+        return dg_back_off_ms(&review->settings->limits, review->failures);
 
     int64_t wait = dg_session_resume_at(review->session) - dg_now_ms();
     return wait > LONGEST_WAIT_MS ? -1 : wait > 0 ? wait : 0;
@@ -41,15 +42,14 @@ static int64_t pause_after(const struct dg_review *review, enum dg_status st, in
 
 static enum dg_status persevere(struct dg_review *review, struct dg_error *err)
 {
-    int64_t started = dg_steady_ms(), failures = 0;
+    int64_t started = dg_steady_ms();
 
     for (;;) {
         review->outcome = DG_UNFINISHED;
         review->age_ms = review->dry_run ? INT64_MAX : dg_steady_ms() - started;
-        review->last_try = failures + 1 >= review->settings->limits.attempts;
 
         enum dg_status st = dg_review_run(review, err);
-        int64_t pause = pause_after(review, st, &failures);
+        int64_t pause = pause_after(review, st);
 
         if (pause < 0)
             return st;
@@ -83,8 +83,6 @@ enum dg_status dg_command_review(bool *gate_failed, const struct dg_call *call,
                                      .pull = target.number};
 
     DG_TRY(persevere(&review, err));
-    if (review.outcome == DG_ERRED)
-        return dg_fail(err, DG_EIO, "%s", review.cause.message);
     if (review.outcome != DG_PASSED && review.outcome != DG_FAILED)
         return dg_fail(err, DG_EINVAL, "the pull request %s",
                        review.outcome == DG_CLOSED ? "is closed" : "keeps changing");

@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { RETIRE_RETRIES = 2 };
+
 static bool same(const char *a, const char *b)
 {
     return strcmp(a, b) == 0;
@@ -87,33 +89,58 @@ enum dg_status dg_check_retire(struct dg_review *review, const struct dg_pull *p
     struct dg_check check = {.state = DG_CHECK_CANCELLED,
                              .title = pull->open ? "Superseded before it finished"
                                                  : "Closed before it finished"};
+    bool left_behind = *review->memory.place && has_moved(review, pull);
 
-    if (!dg_check_is_open(review) || (pull->open && is_same_check(review, pull)))
+    if (!dg_check_is_open(review) || (pull->open && is_same_check(review, pull) && !left_behind))
         return DG_OK;
+    review->cancelled = review->memory.head;
 
-    /* A force push may have taken the old commit away, and that must not hold up the new one. */
     enum dg_status st = write_check(review, pull, &check, DG_UNCHECKED, err);
-    if (st == DG_OK || st == DG_EBUSY || st == DG_ESTOPPED)
+    /* A force push may have taken the old commit away, and that must not hold up the new one. */
+    if (st == DG_OK || dg_is_interruption(st) ||
+        (st == DG_EIO && review->failures < RETIRE_RETRIES && !dg_review_is_last_try(review)))
         return st;
     dg_log(DG_LOG_WARN, &review->scope, "an old check was left pending", "error", err->message);
     review->memory.phase = DG_UNCHECKED;
     return DG_OK;
 }
 
+enum dg_status dg_check_forget(struct dg_review *review, struct dg_error *err)
+{
+    int64_t comment_id = review->memory.comment_id;
+
+    review->memory = DG_NO_MEMORY;
+    review->memory.comment_id = comment_id;
+    return dg_check_save(review, err);
+}
+
+static bool needs_no_opening(const struct dg_review *review, const struct dg_pull *pull)
+{
+    const struct dg_memory *memory = &review->memory;
+
+    if (memory->phase == DG_RUNNING)
+        return !memory->unplaced && !has_moved(review, pull);
+    /* A verdict that may have arrived is given again, without going back to pending first. */
+    return memory->phase == DG_WRITING && *memory->verdict &&
+           same(memory->base_branch, pull->base_branch);
+}
+
 enum dg_status dg_check_open(struct dg_review *review, const struct dg_pull *pull,
                              struct dg_error *err)
 {
     struct dg_check check = {.state = DG_CHECK_RUNNING, .title = "Checking event contracts"};
-    struct dg_memory *memory = &review->memory;
-    /* A verdict that may have arrived is given again, without going back to pending first. */
-    bool verdict_in_doubt = memory->phase == DG_WRITING && *memory->verdict &&
-                            same(memory->base_branch, pull->base_branch);
 
-    if (dg_check_is_settled(review, pull) || memory->phase == DG_RUNNING || verdict_in_doubt)
+    if (dg_check_is_settled(review, pull))
         return DG_OK;
     if (!dg_check_is_open(review))
         begin_anew(review, pull);
-    memory->verdict = "";
+
+    bool pending = needs_no_opening(review, pull);
+    /* The next event is measured against this base. */
+    review->memory.base_branch = pull->base_branch;
+    if (pending)
+        return dg_check_save(review, err);
+    review->memory.verdict = "";
     return write_check(review, pull, &check, DG_RUNNING, err);
 }
 
@@ -132,7 +159,7 @@ enum dg_status dg_check_settle(struct dg_review *review, const struct dg_pull *p
     struct dg_memory *memory = &review->memory;
     const char *digest = digest_of(review->arena, &verdict);
 
-    if (dg_check_is_settled(review, pull) && same(memory->verdict, digest))
+    if (dg_check_is_settled(review, pull) && same(memory->verdict, digest) && !memory->unplaced)
         return DG_OK;
     /* The place where the check is pending is finished first, even if it no longer counts. */
     if (dg_check_is_open(review) && *memory->place && has_moved(review, pull))

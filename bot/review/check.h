@@ -13,9 +13,13 @@ bool dg_check_is_settled(const struct dg_review *review, const struct dg_pull *p
 /* Whether a check may be pending. */
 bool dg_check_is_open(const struct dg_review *review);
 
-/* Ends a check that was left pending on a commit, or under a name, that no longer counts. */
+/* Ends a check that was left pending on a commit, under a name or in a place that no longer counts.
+ */
 enum dg_status dg_check_retire(struct dg_review *review, const struct dg_pull *pull,
                                struct dg_error *err);
+
+/* For a closed pull request, so that no event about its head or base wakes it. */
+enum dg_status dg_check_forget(struct dg_review *review, struct dg_error *err);
 
 /* Makes the check pending, unless it is or is settled. */
 enum dg_status dg_check_open(struct dg_review *review, const struct dg_pull *pull,

@@ -53,7 +53,7 @@ static enum dg_status react(struct dg_review *review, const struct dg_comment *c
 {
     enum dg_status st = dg_session_react(review->session, command->id, emoji, err);
 
-    if (st == DG_OK || st == DG_EBUSY || st == DG_ESTOPPED)
+    if (st == DG_OK || dg_is_interruption(st))
         return st;
     dg_log(DG_LOG_WARN, &review->scope, "reaction failed", "error", err->message);
     return DG_OK;

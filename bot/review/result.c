@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 static enum dg_status fetch(struct dg_fetching *job, struct dg_result *out,
                             struct dg_review *review, const struct dg_pull *pull,
@@ -21,6 +22,8 @@ static enum dg_status fetch(struct dg_fetching *job, struct dg_result *out,
     struct dg_remote remote;
 
     out->failure = "Could not check: the commits could not be fetched";
+    if (strlen(pull->head) >= sizeof out->base.hex)
+        return dg_fail(err, DG_EINVAL, "repositories that use SHA-256 are not supported");
     DG_TRY(dg_make_private_dir(review->arena, mirrors, err));
     DG_TRY(dg_session_remote(&remote, review->session, err));
     job->request = (struct dg_fetch){
@@ -67,11 +70,13 @@ static enum dg_status analyse(struct dg_result *out, const struct dg_fetching *f
         *out = (struct dg_result){.report = job.report, .base = job.base};
         return DG_OK;
     }
-    out->hopeless = call.ending == DG_TASK_CRASHED;
-    out->failure = out->hopeless     ? "Could not check: the analysis crashed"
-                   : st == DG_ELIMIT ? "Could not check: the analysis reached a limit"
-                                     : "Could not check: the analysis failed";
-    return st;
+    out->failure = call.ending == DG_TASK_CRASHED ? "Could not check: the analysis crashed"
+                   : st == DG_ELIMIT              ? "Could not check: the analysis reached a limit"
+                                                  : "Could not check: the analysis failed";
+    /* The same input would crash it again; but the machine may merely have been busy, once. */
+    if (call.ending == DG_TASK_CRASHED)
+        return DG_EINVAL;
+    return call.ending == DG_TASK_TIMED_OUT && review->failures == 0 ? DG_EIO : st;
 }
 
 enum dg_status dg_result_obtain(struct dg_result *out, struct dg_review *review,

@@ -12,7 +12,7 @@ struct dg_result {
     /* If the check could not be made: constant words for what went wrong, and the cause. */
     const char *failure;
     struct dg_error cause;
-    bool hopeless; /* Trying again would end the same way. */
+    bool check_only; /* The comment is to be left alone. */
 };
 
 /* On failure, *out says so too. */

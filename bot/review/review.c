@@ -3,33 +3,14 @@
 #include "bot/review/check.h"
 #include "bot/review/result.h"
 #include "render/markdown.h"
-#include "vcs/clock/clock.h"
 
 #include <string.h>
-
-enum { LONGEST_BACK_OFF_MS = 5 * 60 * 1000 };
 
 const char *const dg_outcome_names[] = {
     [DG_UNFINISHED] = "unfinished", [DG_PASSED] = "passed",       [DG_FAILED] = "failed",
     [DG_ERRED] = "error",           [DG_OVERTAKEN] = "overtaken", [DG_CLOSED] = "closed",
     [DG_WAITING] = "waiting",
 };
-
-bool dg_may_pass(enum dg_status status)
-{
-    /* A new pull request can be missing, and a new token unknown, for several seconds. */
-    return status != DG_EINVAL && status != DG_ELIMIT;
-}
-
-int64_t dg_back_off_ms(const struct dg_limits *limits, int64_t failures)
-{
-    int64_t delay = limits->retry_ms;
-
-    while (--failures > 0 && delay < LONGEST_BACK_OFF_MS)
-        delay = delay * 2 < LONGEST_BACK_OFF_MS ? delay * 2 : LONGEST_BACK_OFF_MS;
-    /* Up to a quarter less, so that jobs which failed together do not return together. */
-    return delay - dg_steady_ms() * 7919 % (delay / 4 + 1);
-}
 
 static enum dg_status read_pull(struct dg_pull *out, struct dg_review *review, struct dg_error *err)
 {
@@ -42,29 +23,33 @@ static enum dg_status read_pull(struct dg_pull *out, struct dg_review *review, s
 static bool contradicts_event(const struct dg_review *review, const struct dg_pull *pull)
 {
     return review->age_ms < review->settings->limits.lag_ms && review->expected_head.len &&
-           (!dg_str_is(review->expected_head, pull->head) ||
+           (!pull->open || !dg_str_is(review->expected_head, pull->head) ||
             (review->expected_base.len && !dg_str_is(review->expected_base, pull->base_branch)));
 }
 
-/* A status in a pipeline of its own would turn a merge request green before its CI has begun. */
 static bool should_wait(const struct dg_review *review, const struct dg_pull *pull)
 {
-    if (dg_check_is_settled(review, pull))
-        return review->look_again;
+    if (!pull->open || dg_check_is_settled(review, pull))
+        return contradicts_event(review, pull);
+    /* A status in a pipeline of its own would turn a merge request green before CI has begun. */
     return pull->place_expected && review->age_ms < review->settings->limits.pipeline_wait_ms &&
            !dg_check_is_open(review);
 }
 
-static enum dg_status post_comment(struct dg_review *review, bool worth_creating,
-                                   struct dg_error *err)
+static enum dg_status post_comment(struct dg_review *review, const struct dg_pull *pull,
+                                   const struct dg_result *result, struct dg_error *err)
 {
     struct dg_comment comment;
 
+    review->comment =
+        dg_result_comment(result, review, pull, dg_forge_comment_limit(review->forge));
+    if (review->dry_run || result->check_only)
+        return DG_OK;
     DG_TRY(dg_session_find_comment(&comment, review->session, DG_COMMENT_MARKER,
                                    review->memory.comment_id, err));
     review->memory.comment_id = comment.id;
     DG_TRY(dg_check_save(review, err));
-    if (!comment.id && !worth_creating)
+    if (!comment.id && !result->failure && !result->report.findings.len)
         return DG_OK;
     DG_TRY(dg_session_put_comment(&comment, review->session, review->comment, err));
     review->memory.comment_id = comment.id;
@@ -80,48 +65,36 @@ static enum dg_outcome outcome_of(const struct dg_result *result)
 
 /* The comment goes first so that the check can link to it, but the verdict never waits for it. */
 static enum dg_status publish(struct dg_review *review, const struct dg_pull *pull,
-                              const struct dg_result *result, bool with_comment,
-                              struct dg_error *err)
+                              const struct dg_result *result, struct dg_error *err)
 {
-    enum dg_status commented = DG_OK;
-    struct dg_error comment_err;
+    bool was_unplaced = review->memory.unplaced;
+    enum dg_status commented = post_comment(review, pull, result, err);
 
-    review->comment =
-        dg_result_comment(result, review, pull, dg_forge_comment_limit(review->forge));
-    if (!review->dry_run) {
-        if (with_comment)
-            commented =
-                post_comment(review, result->failure || result->report.findings.len, &comment_err);
+    if (!review->dry_run)
         DG_TRY(dg_check_settle(review, pull, dg_result_verdict(result, review, pull), err));
-    }
     review->outcome = outcome_of(result);
-    if (commented != DG_OK)
-        *err = comment_err;
-    return commented;
-}
-
-/* A result for an old head is still true of that commit. One for an old base is true of nothing:
- * the check stays pending until the next review. */
-static enum dg_status give_way(struct dg_review *review, const struct dg_pull *was,
-                               const struct dg_pull *now, const struct dg_result *result,
-                               struct dg_error *err)
-{
-    if (strcmp(was->base_branch, now->base_branch) == 0 && dg_check_is_open(review))
-        DG_TRY(dg_check_settle(review, was, dg_result_verdict(result, review, was), err));
-    DG_TRY(dg_check_retire(review, now, err));
-    review->outcome = now->open ? DG_OVERTAKEN : DG_CLOSED;
-    review->look_again = now->open;
+    DG_TRY(commented);
+    /* The comment says whether the check can block, which only writing it has shown. */
+    if (review->memory.unplaced != was_unplaced)
+        DG_TRY(post_comment(review, pull, result, err));
+    if (review->memory.unplaced && !dg_review_is_last_try(review))
+        return dg_fail(err, DG_EDENIED, "the forge refused the status");
     return DG_OK;
 }
 
+/* An overtaken result is never shown, even on its own commit: another pull request may have that
+ * commit, and another base. */
 static enum dg_status conclude(struct dg_review *review, const struct dg_pull *was,
                                const struct dg_pull *now, const struct dg_result *result,
                                struct dg_error *err)
 {
-    if (!now->open || strcmp(now->head, was->head) != 0 ||
-        strcmp(now->base_branch, was->base_branch) != 0)
-        return give_way(review, was, now, result, err);
-    return publish(review, now, result, true, err);
+    if (now->open && strcmp(now->head, was->head) == 0 &&
+        strcmp(now->base_branch, was->base_branch) == 0)
+        return publish(review, now, result, err);
+    DG_TRY(dg_check_retire(review, now, err));
+    review->outcome = DG_OVERTAKEN;
+    review->look_again = true;
+    return DG_OK;
 }
 
 /* Fills *pull and *result as far as it gets. */
@@ -130,12 +103,16 @@ static enum dg_status attempt(struct dg_review *review, struct dg_pull *pull,
 {
     DG_TRY(read_pull(pull, review, err));
     DG_TRY(dg_check_retire(review, pull, err));
-    review->look_again = pull->open && contradicts_event(review, pull);
-    if (!pull->open || should_wait(review, pull)) {
-        review->outcome = pull->open ? DG_WAITING : DG_CLOSED;
-        review->look_again = pull->open;
+    if (should_wait(review, pull)) {
+        review->outcome = DG_WAITING;
+        review->look_again = true;
         return DG_OK;
     }
+    if (!pull->open) {
+        review->outcome = DG_CLOSED;
+        return dg_check_forget(review, err);
+    }
+    review->look_again = contradicts_event(review, pull);
     if (!review->dry_run)
         DG_TRY(dg_check_open(review, pull, err));
     DG_TRY(dg_result_obtain(result, review, pull, err));
@@ -146,60 +123,79 @@ static enum dg_status attempt(struct dg_review *review, struct dg_pull *pull,
     return conclude(review, pull, &now, result, err);
 }
 
-/* With the pull request out of reach, the event or the pending check still names a commit. */
-static enum dg_status fail_blind(struct dg_review *review, const struct dg_result *result,
-                                 struct dg_error *err)
+/* With the pull request out of reach, the event or the pending check may still name a commit. */
+static bool presume_pull(struct dg_pull *out, const struct dg_review *review)
 {
-    bool pending = dg_check_is_open(review) && !review->expected_head.len;
-    struct dg_pull pull = {
+    const struct dg_memory *memory = &review->memory;
+    bool told = review->expected_head.len > 0;
+
+    *out = (struct dg_pull){
         .open = true,
-        .head = pending ? review->memory.head : review->expected_head.ptr,
-        .base_branch = pending ? review->memory.base_branch : review->expected_base.ptr,
+        .head = told ? review->expected_head.ptr : memory->head,
+        .base_branch = told ? review->expected_base.ptr : memory->base_branch,
         .default_branch = "",
-        .place = "",
         .source_branch = "",
     };
-
-    if (!pending && !review->expected_head.len)
-        return dg_fail(err, DG_EINVAL, "%s", result->cause.message);
-    if (dg_check_is_settled(review, &pull))
-        return DG_OK;
-    DG_TRY(dg_check_retire(review, &pull, err));
-    /* The event may be an old one, so it must not replace a report that is already there. */
-    return publish(review, &pull, result, !review->memory.comment_id, err);
+    out->place = strcmp(out->head, memory->head) == 0 ? memory->place : "";
+    return told || dg_check_is_open(review);
 }
 
-static enum dg_status fail_check(struct dg_review *review, const struct dg_pull *pull,
-                                 const struct dg_result *result, struct dg_error *err)
+/* A new head has no check and so is blocked, but a new base would keep the old one's pass. */
+static void withdraw_if_retargeted(struct dg_review *review)
+{
+    struct dg_pull pull;
+    struct dg_error err;
+
+    if (presume_pull(&pull, review) && review->memory.phase == DG_SETTLED &&
+        strcmp(pull.head, review->memory.head) == 0 && dg_check_open(review, &pull, &err) != DG_OK)
+        dg_log(DG_LOG_WARN, &review->scope, "an old verdict still stands", "error", err.message);
+}
+
+static enum dg_status fail_check(struct dg_review *review, struct dg_pull pull,
+                                 struct dg_result result, struct dg_error *err)
 {
     struct dg_pull now;
 
-    if (!pull->head)
-        return fail_blind(review, result, err);
-    /* A verdict that this very commit and base have earned is not spoilt by a failed second look.
-     */
-    if (dg_check_is_settled(review, pull))
+    if (!pull.head) {
+        if (!presume_pull(&pull, review))
+            return DG_OK;
+        /* The event may be an old one, so it must not replace a report that is already there. */
+        result.check_only = review->memory.comment_id != 0;
+        now = pull;
+    } else if (read_pull(&now, review, err) != DG_OK) {
+        now = pull;
+    }
+    /* A failed second look does not spoil what this very commit and base have earned. */
+    if (dg_check_is_settled(review, &pull)) {
+        review->outcome = DG_ERRED;
         return DG_OK;
-    return conclude(review, pull, read_pull(&now, review, err) == DG_OK ? &now : pull, result, err);
+    }
+    DG_TRY(dg_check_retire(review, &pull, err));
+    return conclude(review, &pull, &now, &result, err);
 }
 
 enum dg_status dg_review_run(struct dg_review *review, struct dg_error *err)
 {
-    struct dg_result result = {0};
+    struct dg_result result = {.failure = "Could not check: a call to the forge failed"};
     struct dg_pull pull = {0};
     enum dg_status st = attempt(review, &pull, &result, err);
 
-    if (st == DG_OK || review->outcome != DG_UNFINISHED || st == DG_EBUSY || st == DG_ESTOPPED ||
-        (dg_may_pass(st) && !result.hopeless && !review->last_try))
+    if (st == DG_OK || dg_is_interruption(st) || review->outcome != DG_UNFINISHED)
+        return st;
+    if (!pull.head)
+        withdraw_if_retargeted(review);
+    /* With a report in hand, an error would be no easier to post than the verdict. */
+    if (dg_may_pass(st) && (!dg_review_is_last_try(review) || !result.failure))
         return st;
 
     dg_log(DG_LOG_ERROR, &review->scope, "review cannot be completed", "error", err->message);
-    review->cause = *err;
-    result = (struct dg_result){
-        .failure = result.failure ? result.failure : "Could not check: a call to the forge failed",
-        .cause = *err};
-    st = fail_check(review, &pull, &result, err);
-    if (st == DG_OK && review->outcome == DG_UNFINISHED)
-        review->outcome = DG_ERRED;
+    result.failure = result.failure ? result.failure : "Could not check: the result was refused";
+    result.cause = *err;
+
+    enum dg_status shown = fail_check(review, pull, result, err);
+    if (review->outcome == DG_OVERTAKEN || dg_is_interruption(shown) ||
+        (dg_may_pass(shown) && !dg_may_pass(st)))
+        return shown;
+    *err = result.cause;
     return st;
 }

@@ -8,6 +8,7 @@
 
 #include "bot/log/log.h"
 #include "bot/review/memory.h"
+#include "bot/review/retry.h"
 #include "vcs/forge/session.h"
 
 enum dg_outcome {
@@ -38,23 +39,23 @@ struct dg_review {
 
     struct dg_str expected_head, expected_base; /* What the last event said; or empty. */
     int64_t age_ms;                             /* Since that event. */
-    bool last_try; /* A failure that might pass is reported all the same. */
-    bool dry_run;  /* Nothing is written. */
+    int64_t failures;                           /* Tries before this one. */
+    bool dry_run;                               /* Nothing is written. */
 
     /* Out. */
     enum dg_outcome outcome;
     bool look_again;       /* What was reviewed may not be the last word. */
+    const char *cancelled; /* The commit on which a pending check was cancelled; or NULL. */
     struct dg_str comment; /* The report, whether or not it was worth posting. */
-    struct dg_error cause; /* For DG_ERRED. */
 };
 
-/* A failure with an outcome means that only the comment is missing. */
+/* Fails unless everything is up to date. The outcome says what the check shows all the same: an
+ * error goes there at once if it cannot pass, and otherwise on the last try. */
 enum dg_status dg_review_run(struct dg_review *review, struct dg_error *err);
 
-/* Whether trying again could end otherwise. */
-bool dg_may_pass(enum dg_status status);
-
-/* How long to wait after this many tries have failed. */
-int64_t dg_back_off_ms(const struct dg_limits *limits, int64_t failures);
+static inline bool dg_review_is_last_try(const struct dg_review *review)
+{
+    return review->failures + 1 >= review->settings->limits.attempts;
+}
 
 #endif

@@ -5,11 +5,7 @@
 
 #include <inttypes.h>
 
-enum {
-    /* While the forge is down not even the failure can be posted, so the job is kept this long. */
-    OUTAGE_MS = 24 * 3600 * 1000,
-    SHORTEST_PAUSE_MS = 100,
-};
+enum { SHORTEST_PAUSE_MS = 100 };
 
 struct work {
     const struct dg_daemon *daemon;
@@ -24,9 +20,12 @@ static enum dg_status save(void *context, const struct dg_memory *memory, struct
     return dg_store_remember(w->daemon->store, w->review.arena, w->job, memory, err);
 }
 
-static bool is_interruption(enum dg_status st)
+/* A failure that may pass is tried long after the check has shown it, so that the red heals. */
+static bool is_worth_retrying(const struct work *w, enum dg_status st)
 {
-    return st == DG_EBUSY || st == DG_ESTOPPED;
+    return dg_is_interruption(st) ||
+           (dg_may_pass(st) && (!dg_review_is_last_try(&w->review) ||
+                                w->review.age_ms < w->daemon->settings.limits.give_up_ms));
 }
 
 static enum dg_status obey_commands(struct work *w, struct dg_error *err)
@@ -35,7 +34,7 @@ static enum dg_status obey_commands(struct work *w, struct dg_error *err)
         bool recheck = false;
         enum dg_status st = dg_commands_obey(&recheck, &w->review, command, err);
 
-        if (is_interruption(st) || (st != DG_OK && dg_may_pass(st) && !w->review.last_try))
+        if (is_worth_retrying(w, st))
             return st;
         if (st != DG_OK)
             dg_log(DG_LOG_ERROR, &w->review.scope, "command failed", "error", err->message);
@@ -43,6 +42,17 @@ static enum dg_status obey_commands(struct work *w, struct dg_error *err)
                                       recheck, err));
     }
     return DG_OK;
+}
+
+/* A status belongs to a commit, so cancelling ours may have overwritten another pull request's. */
+static void restore_twins(const struct work *w)
+{
+    struct dg_error err;
+
+    if (w->review.cancelled &&
+        dg_store_recheck_twins(w->daemon->store, w->review.arena, w->job, w->review.cancelled,
+                               dg_now_ms(), &err) != DG_OK)
+        dg_log(DG_LOG_ERROR, &w->review.scope, "twins not rechecked", "error", err.message);
 }
 
 /* Sets job->review to whether another is needed. */
@@ -54,6 +64,7 @@ static enum dg_status review(struct work *w, struct dg_error *err)
     review->memory = w->job->memory;
 
     enum dg_status st = dg_review_run(review, err);
+    restore_twins(w);
     if (review->outcome == DG_WAITING)
         dg_log(DG_LOG_DEBUG, &review->scope, "waiting for the forge to catch up");
     else if (review->outcome != DG_UNFINISHED)
@@ -61,13 +72,29 @@ static enum dg_status review(struct work *w, struct dg_error *err)
                dg_outcome_names[review->outcome], "took",
                dg_str_format(review->arena, "%" PRId64 "ms", dg_steady_ms() - started).ptr);
 
-    bool outage = st == DG_EIO && review->outcome == DG_UNFINISHED && review->age_ms < OUTAGE_MS;
-    if (is_interruption(st) || outage || (st != DG_OK && dg_may_pass(st) && !review->last_try))
+    if (is_worth_retrying(w, st))
         return st;
-    if (st != DG_OK)
+    if (st != DG_OK && review->outcome != DG_ERRED)
         dg_log(DG_LOG_ERROR, &review->scope, "job given up", "error", err->message);
     w->job->review = st == DG_OK && review->look_again;
     return DG_OK;
+}
+
+/* Past the last try, the longer a failure has lasted the less often it is tried. */
+static int64_t pause_after_failure(const struct work *w, int64_t *failures)
+{
+    int64_t pause = dg_back_off_ms(&w->daemon->settings.limits, ++*failures);
+    int64_t slow = w->review.age_ms / 2;
+
+    if (!dg_review_is_last_try(&w->review))
+        return pause;
+    /* Not even the error could be posted, so the forge is down. When it is back the pull request
+     * should not wait long, nor fail at the first stumble. */
+    if (w->review.outcome == DG_UNFINISHED) {
+        slow = slow < DG_LONGEST_BACK_OFF_MS ? slow : DG_LONGEST_BACK_OFF_MS;
+        *failures = 0;
+    }
+    return slow > pause ? slow : pause;
 }
 
 static struct dg_remainder remainder_after(struct work *w, enum dg_status st,
@@ -87,7 +114,7 @@ static struct dg_remainder remainder_after(struct work *w, enum dg_status st,
         if (st == DG_EBUSY)
             left.due_at = dg_session_resume_at(w->review.session);
         else
-            left.due_at += dg_back_off_ms(&w->daemon->settings.limits, ++left.failures);
+            left.due_at += pause_after_failure(w, &left.failures);
         dg_log(DG_LOG_WARN, scope, "job will be retried", "error", err->message, "in",
                dg_str_format(w->review.arena, "%" PRId64 "ms", left.due_at - dg_now_ms()).ptr);
     }
@@ -100,7 +127,7 @@ static struct dg_remainder work(struct work *w)
     struct dg_error command_err, review_err;
     enum dg_status commanded = obey_commands(w, &command_err), reviewed = DG_OK;
 
-    if (w->job->review && !is_interruption(commanded))
+    if (w->job->review && !dg_is_interruption(commanded))
         reviewed = review(w, &review_err);
     return reviewed != DG_OK ? remainder_after(w, reviewed, &review_err)
                              : remainder_after(w, commanded, &command_err);
@@ -136,7 +163,7 @@ void dg_job_work(const struct dg_daemon *daemon, struct dg_arena *arena, struct 
         .expected_head = job->expected_head,
         .expected_base = job->expected_base,
         .age_ms = dg_now_ms() - job->requested_at,
-        .last_try = job->failures + 1 >= daemon->settings.limits.attempts,
+        .failures = job->failures,
     };
 
     bool served = forge && dg_forge_serves(forge, job->target.repository);

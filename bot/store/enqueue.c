@@ -60,7 +60,7 @@ static enum dg_status add_if_news(const struct dg_txn *txn, struct request *r,
 
     DG_TRY(dg_store_recall(&memory, txn, r->forge, &event->target));
     if (differs(event->head, memory.head) || differs(event->base_branch, memory.base_branch) ||
-        differs(event->place, memory.place))
+        differs(event->place, memory.place) || (event->place.len && memory.unplaced))
         return want(txn, r, event, DG_WANT_REVIEW);
     return DG_OK;
 }
@@ -82,23 +82,63 @@ static enum dg_status add(const struct dg_txn *txn, struct request *r, const str
     return DG_OK;
 }
 
-static enum dg_status enqueue(const struct dg_txn *txn, void *context)
+/* Adds the event for each pull request, but the one that it names, whose head is the commit. */
+static enum dg_status add_by_head(const struct dg_txn *txn, void *context)
 {
     struct request *r = context;
     struct dg_event event = *r->event;
     struct dg_rows pulls;
 
-    if (event.target.number)
-        return add(txn, r, &event);
     DG_TRY(DG_SQL(&pulls, txn,
-                  "SELECT number FROM pulls WHERE forge = ?1 AND repository_id = ?2 AND head = ?3",
-                  DG_TEXT(r->forge), DG_INT(event.target.repository_id), DG_TEXT(event.head)));
+                  "SELECT number FROM pulls"
+                  " WHERE forge = ?1 AND repository_id = ?2 AND number <> ?3 AND head = ?4",
+                  DG_KEY(r->forge, event.target), DG_TEXT(event.head)));
     event.head = (struct dg_str){0};
     DG_EACH (row, &pulls) {
         event.target.number = (*row)[0].number;
         DG_TRY(add(txn, r, &event));
     }
     return DG_OK;
+}
+
+/* Expecting the new base makes each job look again until the forge has moved it, or never will. */
+static enum dg_status add_stacked(const struct dg_txn *txn, struct request *r)
+{
+    struct dg_event event = {DG_EVENT_CHANGE, r->event->target,
+                             .base_branch = r->event->merged_into};
+    struct dg_rows pulls;
+
+    DG_TRY(DG_SQL(&pulls, txn,
+                  "SELECT number, head FROM pulls"
+                  " WHERE forge = ?1 AND repository_id = ?2 AND number <> ?3 AND base_branch = ?4",
+                  DG_KEY(r->forge, event.target), DG_TEXT(r->event->merged_branch)));
+    DG_EACH (row, &pulls) {
+        event.target.number = (*row)[0].number;
+        event.head = (*row)[1].text;
+        DG_TRY(add(txn, r, &event));
+    }
+    return DG_OK;
+}
+
+static enum dg_status enqueue(const struct dg_txn *txn, void *context)
+{
+    struct request *r = context;
+
+    if (r->event->target.number == 0)
+        return add_by_head(txn, r);
+    if (r->event->merged_branch.len)
+        DG_TRY(add_stacked(txn, r));
+    return add(txn, r, r->event);
+}
+
+enum dg_status dg_store_recheck_twins(struct dg_store *store, struct dg_arena *arena,
+                                      const struct dg_job *job, const char *head, int64_t now,
+                                      struct dg_error *err)
+{
+    const struct dg_event event = {DG_EVENT_RERUN, job->target, .head = dg_cstr(head)};
+    struct request request = {job->forge, job->delivery, &event, now, .queued = false};
+
+    return dg_db_transact(store->db, arena, add_by_head, &request, err);
 }
 
 enum dg_status dg_store_enqueue(bool *queued, struct dg_store *store, struct dg_arena *arena,

@@ -40,6 +40,11 @@ enum dg_status dg_store_enqueue(bool *queued, struct dg_store *store, struct dg_
                                 const char *forge, struct dg_str delivery,
                                 const struct dg_event *event, int64_t now, struct dg_error *err);
 
+/* Queues a fresh review of the repository's other pull requests that have this head. */
+enum dg_status dg_store_recheck_twins(struct dg_store *store, struct dg_arena *arena,
+                                      const struct dg_job *job, const char *head, int64_t now,
+                                      struct dg_error *err);
+
 /* Takes the job that has been due longest. If there is none, *next_due says when one will be, or is
  * INT64_MAX. */
 enum dg_status dg_store_claim(struct dg_job *out, int64_t *next_due, struct dg_store *store,

@@ -169,7 +169,7 @@ class PrivateNetwork(Case):
         self.assertIn("`LedgerService`", self.report(self.blocked_pull()).body)
 
     def test_an_unknown_ca_is_not_trusted_and_the_job_outlasts_the_mistake(self):
-        self.start(limits={"attempts": 2})
+        self.start(limits={"attempts": 2, "give_up_seconds": 600})
         pull = self.propose(shop.RENAME)
         self.daemon.until(lambda: self.daemon.logged("job will be retried")[2:], "a third try")
         self.assertEqual(self.forge.requests, [])

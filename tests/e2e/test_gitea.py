@@ -41,6 +41,15 @@ class OnRealGitea(Story, Case):
         super().create_shop(files)
         self.addCleanup(self.repository.remove_hooks)
 
+    def test_a_stacked_pull_request_is_reviewed_when_gitea_retargets_it_in_silence(self):
+        self.start(limits={"lag_seconds": 20})
+        parent = self.propose(shop.HARMLESS, branch="parent")
+        child = self.propose(shop.FIX, branch="child", base="parent")
+        self.assert_passes(parent)
+        self.assert_passes(child)
+        self.assertTrue(parent.merge(delete_branch=True))
+        self.daemon.until(lambda: "into `main`" in self.report(child).body, "a second review")
+
     def check_rendering(self, pull, body):
         html = pull.rendered(body)
         self.assertRegex(html, "<code[^>]*>@maintainer</code>")

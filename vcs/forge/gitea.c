@@ -12,7 +12,20 @@ static bool moves_pull(struct json_object *payload)
 {
     return dg_jsonc_is(payload, "action", "opened") || dg_jsonc_is(payload, "action", "reopened") ||
            dg_jsonc_is(payload, "action", "synchronized") ||
+           dg_jsonc_is(payload, "action", "closed") ||
            (dg_jsonc_is(payload, "action", "edited") && dg_jsonc_at(payload, "changes.ref"));
+}
+
+/* Deleting a merged branch retargets the pull requests stacked on it, in silence. */
+static void note_merge(struct dg_event *out, struct json_object *pull)
+{
+    if (dg_jsonc_bool(pull, "merged") &&
+        dg_jsonc_int(pull, "head.repo_id") == out->target.repository_id &&
+        !dg_str_eq(dg_jsonc_str(pull, "head.label"),
+                   dg_jsonc_str(pull, "base.repo.default_branch"))) {
+        out->merged_branch = dg_jsonc_str(pull, "head.label");
+        out->merged_into = dg_jsonc_str(pull, "base.ref");
+    }
 }
 
 static void decode(struct dg_event *out, struct dg_arena *arena, const struct dg_delivery *delivery,
@@ -23,6 +36,7 @@ static void decode(struct dg_event *out, struct dg_arena *arena, const struct dg
     (void)arena;
     if (dg_str_is(event, "pull_request") && moves_pull(payload)) {
         dg_github_decode_pull(out, payload);
+        note_merge(out, dg_jsonc_at(payload, "pull_request"));
     } else if (dg_str_is(event, "issue_comment")) {
         dg_github_decode_comment(out, payload);
         out->comment.author_could_push = dg_jsonc_bool(payload, "repository.permissions.push");

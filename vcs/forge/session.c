@@ -49,8 +49,6 @@ enum dg_status dg_session_pull(struct dg_pull *out, struct dg_session *session,
     struct dg_pull pull = {.place = "", .source_branch = ""};
 
     DG_TRY(session->forge->ops->read_pull(&pull, session, err));
-    if (pull.open && dg_cstr(pull.head).len == 64)
-        return dg_fail(err, DG_EINVAL, "repositories that use SHA-256 are not supported");
     if (pull.open &&
         (!dg_is_commit_id(dg_cstr(pull.head)) || !*pull.base_branch || !*pull.default_branch))
         return dg_fail(err, DG_EIO, "the forge's answer lacks the head commit or a branch");

@@ -16,7 +16,7 @@ struct dg_session;
 /* Strings are never NULL, and are empty where they do not apply. */
 struct dg_pull {
     bool open;
-    const char *head; /* Forty hexadecimal digits. */
+    const char *head; /* In hexadecimal. */
     const char *base_branch, *default_branch;
 
     /* On GitLab a status counts only inside the pipeline that the merge request shows. */

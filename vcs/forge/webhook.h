@@ -13,7 +13,7 @@ struct dg_delivery {
 
 enum dg_event_kind {
     DG_EVENT_NONE,    /* Nothing for the bot. */
-    DG_EVENT_CHANGE,  /* The pull request opened, or its head or base moved. */
+    DG_EVENT_CHANGE,  /* The pull request opened or closed, or its head or base moved. */
     DG_EVENT_HINT,    /* Its head, base or place may differ from what was last reviewed. */
     DG_EVENT_RERUN,   /* Someone whom the forge allows to asked for the check again. */
     DG_EVENT_COMMENT, /* A new comment; never an edit. */
@@ -26,6 +26,9 @@ struct dg_event {
     struct dg_str head, base_branch;
     struct dg_str place; /* As in struct dg_pull. */
     struct dg_comment comment;
+    /* Pull requests into the first branch may be moved to the second, with no event of their own.
+     */
+    struct dg_str merged_branch, merged_into;
 };
 
 /* The forge's id for the delivery, for the log. It is not signed, and may be empty. */

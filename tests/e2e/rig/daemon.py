@@ -22,7 +22,8 @@ EXECUTABLE = Path(os.environ.get("DRIFTGATE_BIN") or ROOT / "build" / "driftgate
 SANITIZER_REPORT = re.compile(r"(ERROR|WARNING|SUMMARY): \w+Sanitizer|: runtime error: ")
 
 # Short waits, so that a retry costs a test little. The deadlines keep their defaults.
-QUICK = {"retry_seconds": 0.05, "lag_seconds": 2, "pipeline_wait_seconds": 0.1}
+QUICK = {"retry_seconds": 0.05, "lag_seconds": 2, "pipeline_wait_seconds": 0.1,
+         "give_up_seconds": 0}
 
 
 def _environment(home: Path, extra: Optional[Mapping[str, str]]) -> dict[str, str]:

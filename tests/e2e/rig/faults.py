@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 import threading
 from typing import Callable, Optional
@@ -65,6 +66,12 @@ class Faults:
             response.headers.update(headers)
             return response
         return self._add(operation, effect, times, None)
+
+    def amend(self, operation: str, members: dict[str, object], times: float = 1) -> Fault:
+        """Answers as usual, but for these members of the JSON object."""
+        return self._add(
+            operation, lambda request, serve: reply(200, {**json.loads(serve().body), **members}),
+            times, None)
 
     def drop_reply(self, operation: str, times: float = 1, when: Filter = None) -> Fault:
         """Does what was asked, then closes the connection without a word."""

@@ -274,11 +274,12 @@ class GiteaPull(Pull):
     def retarget(self, base: str) -> None:
         self.repository.api("PATCH", f"/pulls/{self.number}", {"base": base})
 
-    def merge(self) -> bool:
+    def merge(self, delete_branch: bool = False) -> bool:
         def attempt() -> Optional[Response]:
             response = self.forge.request(
                 "POST", f"/repos/{self.repository.name}/pulls/{self.number}/merge",
-                {"Do": "merge"}, "token " + self.forge.tokens["maintainer"])
+                {"Do": "merge", "delete_branch_after_merge": delete_branch},
+                "token " + self.forge.tokens["maintainer"])
             # Gitea gives 405 for this too, while it is still looking for conflicts.
             return None if b"try again" in response.body else response
 

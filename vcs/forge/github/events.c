@@ -26,6 +26,9 @@ void dg_github_decode_pull(struct dg_event *out, struct json_object *payload)
 
     out->kind = DG_EVENT_CHANGE;
     out->target = target_of(payload, number ? number : dg_jsonc_int(payload, "number"));
+    /* A head says that the pull request is expected to be open. */
+    if (dg_jsonc_is(payload, "action", "closed"))
+        return;
     out->head = dg_jsonc_str(payload, "pull_request.head.sha");
     out->base_branch = dg_jsonc_str(payload, "pull_request.base.ref");
 }
@@ -46,7 +49,8 @@ void dg_github_decode_comment(struct dg_event *out, struct json_object *payload)
 
 static bool moves_pull(struct json_object *payload)
 {
-    static const char *const actions[] = {"opened", "reopened", "synchronize", "ready_for_review"};
+    static const char *const actions[] = {"opened", "reopened", "synchronize", "ready_for_review",
+                                          "closed"};
 
     for (size_t i = 0; i < DG_COUNT(actions); i++)
         if (dg_jsonc_is(payload, "action", actions[i]))

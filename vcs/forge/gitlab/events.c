@@ -38,13 +38,18 @@ bool dg_gitlab_authentic(const struct dg_forge *forge, const struct dg_delivery 
 
 static void decode_merge_request(struct dg_event *out, struct json_object *request)
 {
+    out->target.number = dg_jsonc_int(request, "iid");
+    if (dg_jsonc_is(request, "action", "close") || dg_jsonc_is(request, "action", "merge")) {
+        out->kind = DG_EVENT_CHANGE;
+        return;
+    }
     /* Most updates are to labels and titles, but older versions do not say which are retargets. */
     if (dg_jsonc_is(request, "action", "open") || dg_jsonc_is(request, "action", "reopen") ||
         dg_jsonc_str(request, "oldrev").len)
         out->kind = DG_EVENT_CHANGE;
-    else if (dg_jsonc_is(request, "action", "update"))
+    else if (dg_jsonc_is(request, "action", "update") && !dg_jsonc_is(request, "state", "closed") &&
+             !dg_jsonc_is(request, "state", "merged"))
         out->kind = DG_EVENT_HINT;
-    out->target.number = dg_jsonc_int(request, "iid");
     out->head = dg_jsonc_str(request, "last_commit.id");
     out->base_branch = dg_jsonc_str(request, "target_branch");
 }
