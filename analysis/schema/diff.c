@@ -12,7 +12,7 @@ enum {
 static const unsigned families[] = {DG_STRINGS, DG_NUMBERS, DG_OBJECTS, DG_ARRAYS};
 
 struct visit {
-    unsigned count;
+    struct dg_map paths;
     const struct dg_habit *habit; /* Of the first. */
 };
 
@@ -25,6 +25,13 @@ bool dg_equivalent(struct dg_differ *differ, const struct dg_term *const terms[2
             return false;
     }
     return true;
+}
+
+bool dg_means_the_same(struct dg_differ *differ, struct dg_place *place)
+{
+    if (place->unchanged == DG_UNKNOWN)
+        place->unchanged = dg_equivalent(differ, place->term) ? DG_HOLDS : DG_BROKEN;
+    return place->unchanged == DG_HOLDS;
 }
 
 /* Shapes are made afresh at each place, so they are known by the keywords that they come from. */
@@ -50,13 +57,15 @@ static bool is_inside_itself(struct dg_work *work, const struct dg_pair *pair)
     return false;
 }
 
-/* Nothing is inside a scalar, so comparing one again cannot multiply the work. */
+/* Variants that share a definition meet it at the same path, which is compared once. Nothing is
+ * inside a scalar, so comparing one again cannot multiply the work. */
 static bool is_seen_enough(struct dg_differ *differ, const struct dg_pair *pair,
                            const struct visit *visit)
 {
-    bool often = visit->count >= MAX_VISITS || differ->places.len > MAX_PLACES;
+    bool enough = visit->paths.len >= MAX_VISITS || differ->places.len > MAX_PLACES ||
+                  dg_map_get(&visit->paths, pair->place->path);
 
-    return (often && (pair->types & DG_CONTAINERS)) || is_inside_itself(differ->work, pair);
+    return (enough && (pair->types & DG_CONTAINERS)) || is_inside_itself(differ->work, pair);
 }
 
 static void compare_pair(struct dg_differ *differ, struct dg_pair *pair)
@@ -71,8 +80,9 @@ static void compare_pair(struct dg_differ *differ, struct dg_pair *pair)
         dg_habit_add(pair->habit, differ->arena, &visit->habit->term);
         return;
     }
-    if (visit->count++ == 0)
+    if (!visit->habit)
         visit->habit = pair->habit;
+    dg_map_add(&visit->paths, differ->arena, pair->place->path);
     dg_place_locate(pair->place, dg_shape_find(pair->shape[DG_AFTER], DG_OP_PROPERTIES));
     if (pair->types == DG_OBJECTS)
         dg_diff_members(differ, pair);

@@ -9,6 +9,7 @@
  * The caller adds the event, its consumers and the "next_version" argument.
  *
  * The removal of a field that before marks deprecated has the argument "deprecated" too.
+ * A change that cannot be decided has a finding that says so, and marks the report incomplete.
  * examples are payloads to build witnesses from, and may be NULL.
  * Fails with DG_ELIMIT if the work budget runs out. */
 enum dg_status dg_schema_diff(struct dg_report *out, struct dg_arena *arena,

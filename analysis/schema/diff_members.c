@@ -121,7 +121,7 @@ static bool is_without_effect(struct dg_differ *differ, const struct dg_place *f
     if (dg_equivalent(differ, field->term))
         return false;
     for (const struct dg_pair *pair = field->outer; pair; pair = pair->place->outer)
-        if (dg_equivalent(differ, pair->place->term))
+        if (dg_means_the_same(differ, pair->place))
             return true;
     return false;
 }

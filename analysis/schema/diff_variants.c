@@ -282,7 +282,7 @@ static void match(struct matching *matching)
             if (!variant->partners.len)
                 couple_again(matching, side, variant);
     /* Variants may be cut anew so that no pairing is right, and yet nothing has changed. */
-    if (matching->couples.len > sure && dg_equivalent(matching->differ, matching->place->term))
+    if (matching->couples.len > sure && dg_means_the_same(matching->differ, matching->place))
         matching->place->muted[DG_BEFORE] = matching->place->muted[DG_AFTER] = true;
     for (unsigned side = 0; side < DG_SIDES; side++)
         DG_EACH (variant, &matching->sides[side])

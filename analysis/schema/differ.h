@@ -30,8 +30,9 @@ struct dg_place {
     const struct dg_term *term[2];
     struct dg_str path, field;
     struct dg_location where;
-    bool conditional; /* The terms are what holds under some condition. */
-    bool muted[2];    /* Nothing is to be said of the keywords that only that side has. */
+    bool conditional;         /* The terms are what holds under some condition. */
+    bool muted[2];            /* Nothing is to be said of the keywords that only that side has. */
+    enum dg_answer unchanged; /* For dg_means_the_same; unknown until it is asked. */
 
     const struct dg_pair *outer; /* NULL at the root. */
     /* A term like this, with a condition as its last part, asks it of this place from the outer
@@ -136,7 +137,10 @@ enum dg_status dg_claims_settle(struct dg_report *out, struct dg_arena *arena,
 /* The types that a place allows. */
 unsigned dg_types_at(struct dg_differ *differ, const struct dg_term *place,
                      const struct dg_shapes *shapes);
+
+/* Whether the two terms, or those of a place, are proved to allow the same values. */
 bool dg_equivalent(struct dg_differ *differ, const struct dg_term *const terms[2]);
+bool dg_means_the_same(struct dg_differ *differ, struct dg_place *place);
 
 unsigned dg_diff_types(struct dg_differ *differ, struct dg_place *place,
                        const struct dg_shapes shapes[2]);

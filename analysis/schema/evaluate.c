@@ -3,6 +3,8 @@
 #include "analysis/schema/decimal.h"
 #include "analysis/schema/resolve.h"
 
+enum { STEPS_WORTH_REMEMBERING = 32 };
+
 /* Whether a child of the value has been evaluated, for DG_OP_UNEVALUATED. */
 enum mark { UNSEEN, MAYBE_SEEN, SEEN };
 
@@ -15,6 +17,7 @@ struct scope {
 struct judge {
     struct dg_work *work;
     const struct scope *scope;
+    size_t scope_reads;
     struct dg_fault fault;
 };
 
@@ -178,6 +181,8 @@ static enum dg_answer evaluate_dynamic(struct judge *judge, const struct dg_term
 {
     const struct dg_term *target = term->at[0];
     bool from_the_root = false;
+
+    judge->scope_reads++;
 
     for (const struct scope *scope = judge->scope; scope; scope = scope->outer) {
         const struct dg_document *document = scope->resource->document;
@@ -349,6 +354,41 @@ static enum dg_answer evaluate_by_op(struct judge *judge, const struct dg_term *
     }
 }
 
+struct verdict {
+    enum dg_answer answer;
+    struct dg_fault fault; /* Its value is NULL for the value that was judged. */
+};
+
+/* A definition is often met again with the same value: through several references to it, or in
+ * payloads that the solver builds from the same parts. Copies of a node share its content. */
+static enum dg_answer evaluate_shared(struct judge *judge, const struct dg_term *term,
+                                      struct subject subject)
+{
+    struct dg_work *work = judge->work;
+    const struct dg_node *value = subject.value;
+    const uintptr_t key[] = {(uintptr_t)term, (uintptr_t)value->at, (uintptr_t)value->text.ptr,
+                             (value->len + value->text.len) << 3 | value->kind};
+    struct verdict *verdict =
+        dg_map_get(&work->verdicts, (struct dg_str){(const char *)key, sizeof key});
+    int64_t steps = work->steps;
+    size_t scope_reads = judge->scope_reads;
+
+    if (verdict)
+        return blame(judge, verdict->fault.term,
+                     verdict->fault.value ? verdict->fault.value : value, verdict->answer);
+
+    enum dg_answer answer = evaluate_all(judge, term, subject);
+    if (steps - work->steps >= STEPS_WORTH_REMEMBERING && work->steps >= 0 &&
+        judge->scope_reads == scope_reads) {
+        verdict = dg_memo_value(dg_memo_entry(&work->verdicts, work->arena, key, sizeof key),
+                                work->arena, sizeof *verdict);
+        *verdict = (struct verdict){answer, judge->fault};
+        if (verdict->fault.value == value)
+            verdict->fault.value = NULL;
+    }
+    return answer;
+}
+
 static enum dg_answer evaluate(struct judge *judge, const struct dg_term *term,
                                struct subject subject)
 {
@@ -357,7 +397,8 @@ static enum dg_answer evaluate(struct judge *judge, const struct dg_term *term,
     if (dg_value_is_hole(subject.value) || !dg_work_enter(judge->work))
         return blame(judge, term, subject.value, DG_UNKNOWN);
 
-    enum dg_answer answer = evaluate_by_op(judge, term, subject);
+    enum dg_answer answer = term->shared && !subject.marks ? evaluate_shared(judge, term, subject)
+                                                           : evaluate_by_op(judge, term, subject);
     dg_work_leave(judge->work);
     /* Loops stop short when the work is spent, so what they found cannot be trusted. */
     return dg_work_spend(judge->work, 0) ? answer : blame(judge, term, subject.value, DG_UNKNOWN);

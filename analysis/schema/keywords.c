@@ -120,10 +120,8 @@ static enum dg_status read_type(struct reading *r)
         value->kind == DG_ARRAY ? *value : (struct dg_node){.at = value, .len = 1};
 
     DG_EACH (name, &names) {
-        /* YAML reads the null of [string, null] as the value and not as its name. */
-        unsigned types = name->kind == DG_NULL && name != value
-                             ? DG_NULLS
-                             : dg_types_named(dg_node_string(name));
+        /* YAML reads an unquoted null as the value, and not as the name of its type. */
+        unsigned types = name->kind == DG_NULL ? DG_NULLS : dg_types_named(dg_node_string(name));
 
         DG_TRY(expect(r, types, "string, number, integer, boolean, object, array or null"));
         r->term.types &= ~types;

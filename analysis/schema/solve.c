@@ -86,7 +86,7 @@ static struct dg_solution try_each_type(struct dg_solver *solver, const struct d
 static void forget_since(struct dg_solver *solver, size_t first)
 {
     while (solver->provisional.len > first)
-        *solver->provisional.at[--solver->provisional.len] = (struct dg_goal){NEW};
+        *solver->provisional.at[--solver->provisional.len] = (struct dg_goal){.state = NEW};
 }
 
 struct dg_solution dg_solve_part(struct dg_solver *solver, const struct dg_term *goal)

@@ -6,7 +6,7 @@
 #ifndef DG_SCHEMA_WORK_H
 #define DG_SCHEMA_WORK_H
 
-#include "analysis/base/str.h"
+#include "analysis/base/map.h"
 
 enum { DG_WORK_MAX_DEPTH = 2000 };
 
@@ -15,7 +15,8 @@ struct dg_work {
     int64_t steps;          /* What is left. */
     size_t weighed;         /* The bytes that have been paid for. */
     unsigned depth;
-    void *match_state; /* For pattern.c, which makes it on first use. */
+    struct dg_map verdicts; /* For evaluate.c. Values must not change or go while it lasts. */
+    void *match_state;      /* For pattern.c, which makes it on first use. */
 };
 
 struct dg_work dg_work_begin(int64_t steps);

@@ -182,6 +182,8 @@ START_TEST(a_change_gives_its_findings)
         diff_of(schema_of(changes[_i].before), schema_of(changes[_i].after), NULL);
 
     ck_assert_str_eq(summary_of(&report), changes[_i].want);
+    ck_assert(report.incomplete ==
+              (strstr(changes[_i].want, "undecided") || strstr(changes[_i].want, "unresolved")));
 }
 END_TEST
 
@@ -387,8 +389,30 @@ START_TEST(a_removal_that_rejects_nothing_borrows_no_other_witness)
 }
 END_TEST
 
+START_TEST(variants_do_not_use_up_the_paths_of_a_shared_definition)
+{
+    const struct dg_schema *schemas[2];
+
+    for (size_t side = 0; side < 2; side++) {
+        struct dg_buf text = dg_buf_on(arena);
+
+        dg_buf_printf(&text, "{'$defs': {'user': %s}, 'oneOf': [",
+                      side ? FIELD(INTEGER) : FIELD(STRING));
+        for (unsigned i = 0; i < 60; i++)
+            dg_buf_printf(&text, VARIANT("%u", ", 'by': {'$ref': '#/$defs/user'}") ",", i);
+        dg_buf_puts(&text, VARIANT("last", ", 'to': {'items': {'$ref': '#/$defs/user'}}") "]}");
+        schemas[side] = schema_of(dg_buf_str(&text).ptr);
+    }
+
+    struct dg_report report = diff_of(schemas[0], schemas[1], NULL);
+    ck_assert_str_eq(summary_of(&report),
+                     "type_changed by.f string integer; type_changed to[].f string integer");
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, variants_do_not_use_up_the_paths_of_a_shared_definition);
     ADD_TABLE(tests, a_change_gives_its_findings, changes);
     tcase_add_test(tests, every_rule_fires_with_its_arguments);
     ADD_TABLE(tests, a_refactor_says_nothing_either_way, refactors);

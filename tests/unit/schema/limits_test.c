@@ -18,7 +18,7 @@ static const struct worst_case {
     {"a cycle through a condition", "{'if': true, 'then': {'$ref': '#'}, 'maxLength': %m}", "", ""},
     {"a long chain", CHAIN, "'%i': " NEXT ",", "'%i': " CHANGED "}}", 5000},
     {"deep nesting", CHAIN, "'%i': {'items': " NEXT "},", "'%i': " CHANGED "}}", 1000},
-    {"fan-out in place", CHAIN, "'%i': {'oneOf': [" NEXT "," NEXT ", {'maxLength': %m}]},",
+    {"fan-out through unions", CHAIN, "'%i': {'oneOf': [" NEXT "," NEXT ", {'maxLength': %m}]},",
      "'%i': " CHANGED "}}", 50},
     {"fan-out through fields", CHAIN, "'%i': {'properties': {'a': " NEXT ", 'b': " NEXT "}},",
      "'%i': " CHANGED "}}", 40, true},
@@ -93,6 +93,16 @@ START_TEST(a_worst_case_that_is_left_alone_says_nothing)
 }
 END_TEST
 
+START_TEST(validation_does_not_follow_a_fan_out)
+{
+    const struct worst_case fan = {"", CHAIN, "'%i': {'allOf': [" NEXT "," NEXT "]},",
+                                   "'%i': " CHANGED "}}", 50};
+
+    ck_assert_int_eq(validation_of(build(&fan, 5), json("'short'")).answer, DG_HOLDS);
+    ck_assert_int_eq(validation_of(build(&fan, 4), json("'short'")).answer, DG_BROKEN);
+}
+END_TEST
+
 START_TEST(a_spent_arena_stops_the_compiler)
 {
     struct dg_arena *small = dg_arena_new(64);
@@ -110,5 +120,6 @@ void add_tests(TCase *tests)
 {
     ADD_TABLE(tests, a_worst_case_ends_and_never_passes, cases);
     ADD_TABLE(tests, a_worst_case_that_is_left_alone_says_nothing, cases);
+    tcase_add_test(tests, validation_does_not_follow_a_fan_out);
     tcase_add_test(tests, a_spent_arena_stops_the_compiler);
 }

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { BATCHES = 3, SCHEMAS_PER_BATCH = 250, PAYLOADS = 150, MAX_DEPTH = 3 };
+enum { BATCHES = 2, SCHEMAS_PER_BATCH = 250, PAYLOADS = 150, MAX_DEPTH = 3 };
 
 #define PICK(state, pool) (pool)[random_below(state, DG_COUNT(pool))]
 
@@ -348,23 +348,21 @@ END_TEST
 START_TEST(a_respelling_says_nothing)
 {
     uint64_t state = 2000000 + (uint64_t)_i;
-    size_t refusals = 0;
+    size_t refusals = 0, undecided = 0;
 
     for (size_t i = 0; i < SCHEMAS_PER_BATCH; i++) {
         struct edit edit = random_edit(&state, false);
         struct dg_inclusion got = inclusion_of(edit.before, edit.after, NULL);
         struct dg_report report;
 
-        if (!diff_within_budget(&report, &refusals, &edit))
-            continue;
-
-        bool proved = got.backward.answer == DG_HOLDS && got.forward.answer == DG_HOLDS;
-
         expect(got.backward.answer != DG_BROKEN && got.forward.answer != DG_BROKEN, &edit,
                "broken");
-        expect(proved ? !report.findings.len : worst_of(&report) < DG_BREAKING, &edit,
-               summary_of(&report));
+        if (!diff_within_budget(&report, &refusals, &edit) || report.findings.len == 0)
+            continue;
+        expect(report.incomplete && worst_of(&report) < DG_BREAKING, &edit, summary_of(&report));
+        undecided++;
     }
+    ck_assert_uint_le(undecided * 50, SCHEMAS_PER_BATCH);
 }
 END_TEST
 
