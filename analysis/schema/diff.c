@@ -57,13 +57,13 @@ static bool is_inside_itself(struct dg_work *work, const struct dg_pair *pair)
     return false;
 }
 
-/* Variants that share a definition meet it at the same path, which is compared once. Nothing is
- * inside a scalar, so comparing one again cannot multiply the work. */
+/* Variants that share a definition meet it at the same path, which counts once but is compared in
+ * each, since one of them may be dead. Comparing a scalar again cannot multiply the work. */
 static bool is_seen_enough(struct dg_differ *differ, const struct dg_pair *pair,
                            const struct visit *visit)
 {
-    bool enough = visit->paths.len >= MAX_VISITS || differ->places.len > MAX_PLACES ||
-                  dg_map_get(&visit->paths, pair->place->path);
+    bool enough = differ->places.len > MAX_PLACES ||
+                  (visit->paths.len >= MAX_VISITS && !dg_map_get(&visit->paths, pair->place->path));
 
     return (enough && (pair->types & DG_CONTAINERS)) || is_inside_itself(differ->work, pair);
 }
