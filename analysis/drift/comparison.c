@@ -12,6 +12,25 @@ static bool major_raised(const struct dg_event *before, const struct dg_event *a
     return major >= 0 && dg_version_major(after->version) > major;
 }
 
+/* The version that would acknowledge a break if this same change gave it; empty if none would. */
+static struct dg_str acknowledging_version(const struct dg_change *change)
+{
+    const struct dg_comparison *run = change->run;
+    const struct dg_event *before = change->before, *after = change->after;
+
+    if (!before || !after || run->policy->never_acknowledge ||
+        before->version_origin == DG_ASSUMED || dg_version_major(before->version) < 0)
+        return (struct dg_str){0};
+
+    const struct dg_event *newest = dg_map_get(&run->newest, after->key);
+    if (!newest || newest == after ||
+        dg_version_major(newest->version) <= dg_version_major(before->version))
+        return dg_version_next_major(run->arena, before->version);
+    /* The next major is taken. To rename a file past it would be to remove this version. */
+    return after->version_in_path ? (struct dg_str){0}
+                                  : dg_version_next_major(run->arena, newest->version);
+}
+
 /* The name that the event has now, unless it had a surer one. */
 static const struct dg_event *namesake(const struct dg_change *change)
 {
@@ -26,6 +45,7 @@ struct dg_finding *dg_change_add(struct dg_change *change, enum dg_rule_id rule,
     struct dg_arena *arena = change->run->arena;
     struct dg_finding *finding = dg_report_add(change->run->report, arena, rule);
     struct dg_str version = (change->before ? change->before : change->after)->version;
+    struct dg_str next = acknowledging_version(change);
 
     finding->domain = namesake(change)->domain;
     finding->event = namesake(change)->id;
@@ -34,8 +54,8 @@ struct dg_finding *dg_change_add(struct dg_change *change, enum dg_rule_id rule,
     finding->major_raised = major_raised(change->before, change->after);
     /* It also keeps apart the findings of versions that live side by side. */
     dg_finding_arg(finding, arena, "version", version);
-    if (dg_rules[rule].flags & (DG_PAYLOAD | DG_PROMISE))
-        dg_finding_arg(finding, arena, "next_version", dg_version_next_major(arena, version));
+    if (next.len && (dg_rules[rule].flags & (DG_PAYLOAD | DG_PROMISE)))
+        dg_finding_arg(finding, arena, "next_version", next);
     return finding;
 }
 

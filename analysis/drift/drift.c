@@ -44,8 +44,12 @@ static void compare_versions(struct dg_change *change, bool harmed)
     int order = dg_version_cmp(after->version, before->version);
 
     if (before->version_origin == DG_ASSUMED) {
-        if (harmed && after->version_origin != DG_ASSUMED)
+        if (harmed && after->version_origin != DG_ASSUMED &&
+            !change->run->policy->never_acknowledge)
             report_version(change, DG_RULE_FIRST_VERSION);
+    } else if (after->version_origin == DG_ASSUMED) {
+        if (before->version_origin == DG_DECLARED)
+            report_version(change, DG_RULE_VERSION_DROPPED);
     } else if (order > 0) {
         report_version(change, DG_RULE_VERSION_BUMPED);
     } else if (order < 0 && before->version_origin == DG_DECLARED) {

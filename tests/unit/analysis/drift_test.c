@@ -68,6 +68,15 @@ static const struct change promises[] = {
 
 static const struct change versions[] = {
     {"a break names the next version", LOSE_FEE("", ""), FEE_LOST, "next_version=2.0.0"},
+    {"or the one after, if that is taken",
+     {{"a.json", PAID(ID_FEE, "")}, {"b.json", WITH(ID_ONLY, PAID_AT("2.0.0"))}},
+     FILE_OF(PAID(ID_ONLY, "")),
+     FEE_LOST,
+     "next_version=3.0.0"},
+    {"which does acknowledge",
+     {{"a.json", PAID(ID_FEE, "")}, {"b.json", WITH(ID_ONLY, PAID_AT("2.0.0"))}},
+     FILE_OF(WITH(ID_ONLY, PAID_AT("3.0.0"))),
+     "field_removed version_bumped"},
     {"an addition needs none", FILE_OF(PAID(ID_ONLY, "")), FILE_OF(PAID(ID_FEE, "")),
      "field_added"},
     {"a minor version excuses nothing", FILE_OF(PAID(ID_FEE, "")),
@@ -86,6 +95,31 @@ static const struct change versions[] = {
     {"a rule that is off asks for no version", LOSE_FEE("", ""), "",
      .policy = {.overrides = {(struct dg_override[]){{{"field_removed", 13}, DG_OFF}}, 1}}},
 };
+
+/* Raising the version in the same change would leave each of these red. */
+static const struct change dead_ends[] = {
+    {"there was no version", FILE_OF(BARE(ID_FEE)), FILE_OF(BARE(ID_ONLY)), "!field_removed"},
+    {"it has no major", FILE_OF(WITH(ID_FEE, PAID_AT("beta"))),
+     FILE_OF(WITH(ID_ONLY, PAID_AT("beta"))), FEE_LOST},
+    {"the policy never acknowledges", LOSE_FEE("", ""), FEE_LOST,
+     .policy = {.never_acknowledge = true}},
+    {"so a first version is no first step", FILE_OF(BARE(ID_FEE)), FILE_OF(PAID(ID_ONLY, "")),
+     "!field_removed", .policy = {.never_acknowledge = true}},
+    {"a file's name holds the version, and a newer one is beside it",
+     {{"x.v1.json", BARE(ID_FEE)}, {"x.v2.json", BARE(ID_FEE)}},
+     {{"x.v1.json", BARE(ID_ONLY)}},
+     FEE_LOST},
+};
+
+START_TEST(no_version_is_advised_that_would_not_help)
+{
+    const struct change *change = &dead_ends[_i];
+    struct dg_report report = drift_of(change->files, change->edits, &change->policy);
+
+    assert_change(change);
+    ck_assert_msg(!dg_str_has(details_of(&report), "next_version"), "%s", change->why);
+}
+END_TEST
 
 static const struct change consumers[] = {
     {"a reader is hit", LOSE_FEE(MAIL_READS("'fee'"), MAIL_READS("'fee'")), FEE_LOST, "reads=Mail"},
@@ -231,6 +265,7 @@ void add_tests(TCase *tests)
     ADD_TABLE(tests, the_policy_gates_on_compatibility, gates);
     tcase_add_test(tests, only_a_changed_schema_has_an_inclusion);
     ADD_TABLE(tests, a_major_version_acknowledges, versions);
+    ADD_TABLE(tests, no_version_is_advised_that_would_not_help, dead_ends);
     ADD_TABLE(tests, consumers_are_narrowed_by_their_fields, consumers);
     ADD_TABLE(tests, what_is_deprecated_and_unread_may_go, retirements);
     tcase_add_loop_test(tests, the_safe_way_to_evolve_passes_at_every_step, 1, DG_COUNT(evolution));

@@ -157,8 +157,9 @@ static void assert_fills(const struct dg_finding *finding, const char *sentence)
     for (const char *at = sentence; at && (at = strchr(at, '{')); at++) {
         struct dg_str name = dg_str_copy(arena, (struct dg_str){at + 1, strcspn(at + 1, "}")});
 
-        ck_assert_msg(dg_finding_get(finding, name.ptr).len, "%s lacks %s",
-                      dg_rules[finding->rule].key, name.ptr);
+        /* The renderer drops the clause that offers a version when there is none to offer. */
+        ck_assert_msg(dg_finding_get(finding, name.ptr).len || dg_str_is(name, "next_version"),
+                      "%s lacks %s", dg_rules[finding->rule].key, name.ptr);
     }
 }
 

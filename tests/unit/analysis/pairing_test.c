@@ -141,7 +141,7 @@ static const struct change evasions[] = {
     {"nor does stripping the metadata",
      {{"a.json", PAID(ID_FEE, ",'consumers':['Mail']")}},
      {{"a.json", BARE(ID_ONLY)}},
-     "!field_removed consumer_removed event_moved.undeclared version_lowered",
+     "!field_removed consumer_removed event_moved.undeclared version_lowered.dropped",
      "field_removed shop/paid"},
     {"nor does a copy of the old contract",
      {{"b.json", PAID(ID_FEE, "")}},
