@@ -87,6 +87,16 @@ static struct dg_str replace_byte(struct dg_arena *arena, struct dg_str text, ch
     return dg_buf_str(&buf);
 }
 
+static struct guess guess_from_file(struct dg_arena *arena, struct dg_str file)
+{
+    if (!dg_path_is_iglu(file))
+        return guess_from(file);
+
+    struct guess guess = guess_from(dg_path_folder(dg_path_folder(file)));
+    guess.version = replace_byte(arena, dg_path_name(file), '-', '.');
+    return guess;
+}
+
 /* A URL names the event in its last segments; a path such as "/page/create/1.0.0" in them all. */
 static struct guess guess_from_uri(struct dg_arena *arena, struct dg_str uri)
 {
@@ -181,7 +191,7 @@ static void infer_version(struct dg_event *event, struct dg_arena *arena, struct
 
 void dg_infer_identity(struct dg_event *event, struct dg_arena *arena, struct dg_str self)
 {
-    struct guess path = guess_from(event->file), uri = guess_from_uri(arena, self);
+    struct guess path = guess_from_file(arena, event->file), uri = guess_from_uri(arena, self);
     struct dg_str domain = nearest_domain(&path);
 
     if (!event->id.len)

@@ -8,12 +8,23 @@ static struct dg_str extension_of(struct dg_str path)
     return dg_str_slice(path, dg_str_rfind(path, '.'), path.len);
 }
 
+bool dg_path_is_iglu(struct dg_str path)
+{
+    struct dg_str name = dg_path_name(path), number;
+    size_t count = 0;
+
+    for (; dg_str_split(&number, &name, '-'); count++)
+        if (!dg_str_only(number, "0123456789"))
+            return false;
+    return count == 3 && dg_str_is(dg_path_name(dg_path_folder(path)), "jsonschema");
+}
+
 enum dg_syntax dg_path_syntax(struct dg_str path)
 {
     static const char *const yaml[] = {".yaml", ".yml", NULL};
     struct dg_str extension = extension_of(path);
 
-    if (dg_str_eq_nocase(extension, DG_S(".json")))
+    if (dg_str_eq_nocase(extension, DG_S(".json")) || dg_path_is_iglu(path))
         return DG_JSON;
     return dg_name_among(extension, yaml) ? DG_YAML : DG_OTHER_SYNTAX;
 }
@@ -34,7 +45,7 @@ struct dg_str dg_path_name(struct dg_str path)
 
 struct dg_str dg_path_bare(struct dg_str path)
 {
-    if (dg_path_syntax(path) == DG_OTHER_SYNTAX)
+    if (dg_path_syntax(path) == DG_OTHER_SYNTAX || dg_path_is_iglu(path))
         return path;
     return dg_str_slice(path, 0, dg_str_rfind(path, '.'));
 }

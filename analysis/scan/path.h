@@ -6,7 +6,10 @@
 
 enum dg_syntax { DG_OTHER_SYNTAX, DG_JSON, DG_YAML };
 
-/* By the extension, in any case. */
+/* Whether it ends as a schema in an Iglu registry does: "NAME/jsonschema/1-0-0". */
+bool dg_path_is_iglu(struct dg_str path);
+
+/* By the extension, in any case. A schema in an Iglu registry has none, and is JSON. */
 enum dg_syntax dg_path_syntax(struct dg_str path);
 
 /* What comes before the last slash, and after it. The root folder is empty. */
