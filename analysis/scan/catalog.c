@@ -41,6 +41,11 @@ bool dg_event_has_metadata(const struct dg_event *event)
            (event->sidecar.len && !dg_str_is(dg_path_name(event->sidecar), DG_SHARED_SIDECAR));
 }
 
+bool dg_event_is_working_copy(const struct dg_event *event)
+{
+    return dg_str_is(dg_path_stem(event->file), "current");
+}
+
 bool dg_event_declares_owner(const struct dg_event *event)
 {
     return dg_event_setting(event, "owner").node || dg_event_setting(event, "owners").node ||

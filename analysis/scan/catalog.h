@@ -158,6 +158,9 @@ struct dg_location dg_event_where_promised(const struct dg_event *event, const c
 /* A sidecar that serves a whole folder does not count. */
 bool dg_event_has_metadata(const struct dg_event *event);
 
+/* Whether it is the "current" file from which numbered ones are made. */
+bool dg_event_is_working_copy(const struct dg_event *event);
+
 /* If not, any owner that it has is from CODEOWNERS. */
 bool dg_event_declares_owner(const struct dg_event *event);
 

@@ -35,18 +35,13 @@ static struct dg_event *first_under(struct dg_map *map, struct dg_arena *arena, 
     return entry->value;
 }
 
-static bool is_working_copy(const struct dg_event *event)
-{
-    return dg_str_is(dg_path_stem(event->file), "current");
-}
-
 /* A "current.yaml" that states no version is the newest of the numbered files beside it. */
 static void date_working_copies(struct dg_events *found, struct dg_arena *arena)
 {
     struct dg_map undated = {0};
 
     DG_EACH (event, found)
-        if (is_working_copy(event) && event->version_origin == DG_ASSUMED)
+        if (dg_event_is_working_copy(event) && event->version_origin == DG_ASSUMED)
             first_under(&undated, arena, dg_path_folder(event->file), event);
     DG_EACH (event, found) {
         struct dg_event *copy = dg_map_get(&undated, dg_path_folder(event->file));
@@ -68,7 +63,7 @@ static void rank_twins(struct dg_events *found, struct dg_arena *arena)
 
     date_working_copies(found, arena);
     DG_EACH (event, found)
-        if (is_working_copy(event))
+        if (dg_event_is_working_copy(event))
             first_under(&working, arena, identity_in(arena, event, dg_path_folder(event->file)),
                         event);
     DG_EACH (event, found) {

@@ -53,6 +53,24 @@ static bool is_command(const struct dg_event *event)
     return dg_str_is(dg_node_string(dg_event_setting(event, "kind").node), "command");
 }
 
+static bool holds_a_reference(const struct dg_node *node)
+{
+    DG_EACH (child, node)
+        if (dg_str_is(child->key, "$ref") || holds_a_reference(child))
+            return true;
+    return false;
+}
+
+/* A working copy is the input of a tool that expands references, in examples too, and merges
+ * "allOf" into the root. An example that relies on either is a payload only in the tool's output.
+ */
+static bool awaits_expansion(const struct dg_event *event, const struct dg_node *example)
+{
+    return dg_event_is_working_copy(event) &&
+           (holds_a_reference(example) || (dg_node_get(event->schema, "allOf") &&
+                                           dg_node_get(event->schema, "additionalProperties")));
+}
+
 static void add_inline_examples(struct dg_event *event, struct dg_arena *arena)
 {
     struct dg_setting single = dg_event_setting(event, "example");
@@ -69,8 +87,9 @@ static void add_inline_examples(struct dg_event *event, struct dg_arena *arena)
             continue;
 
         struct dg_str name = dg_str_format(arena, "example-%zu", ++count);
-        DG_PUSH(arena, &event->examples,
-                (struct dg_example){name, DG_ORDINARY, message, event->file});
+        if (!awaits_expansion(event, message))
+            DG_PUSH(arena, &event->examples,
+                    (struct dg_example){name, DG_ORDINARY, message, event->file});
     }
 }
 
