@@ -99,8 +99,9 @@ bool dg_name_among(struct dg_str name, const char *const *names)
 static bool is_skipped(struct dg_str name)
 {
     static const char *const skipped[] = {
-        "node_modules", "dist",      "build",    "coverage",     "out",      "vendor",   "test",
-        "tests",        "__tests__", "fixtures", "__fixtures__", "testdata", "examples",
+        "node_modules", "dist",      "build",     "coverage",  "out",           "vendor",
+        "test",         "tests",     "__tests__", "fixtures",  "__fixtures__",  "testdata",
+        "examples",     "__mocks__", "test-data", "test_data", "site-packages",
     };
 
     for (size_t i = 0; i < DG_COUNT(skipped); i++)
@@ -109,13 +110,22 @@ static bool is_skipped(struct dg_str name)
     return name.len > 1 && name.ptr[0] == '.';
 }
 
+/* The folders directly under "events" at the root are domains, and these are ordinary ones. */
+static bool is_domain(struct dg_str folder)
+{
+    return dg_str_is(folder, "events/build") || dg_str_is(folder, "events/coverage") ||
+           dg_str_is(folder, "events/vendor");
+}
+
 static bool has_skipped_segment(struct dg_str path)
 {
-    struct dg_str segment;
+    struct dg_str segment, rest = path;
 
-    while (dg_str_split(&segment, &path, '/'))
-        if (is_skipped(segment))
+    for (size_t end = 0; dg_str_split(&segment, &rest, '/'); end++) {
+        end += segment.len;
+        if (is_skipped(segment) && !is_domain(dg_str_slice(path, 0, end)))
             return true;
+    }
     return false;
 }
 
@@ -153,7 +163,7 @@ bool dg_path_worth_listing(const struct dg_policy *policy, struct dg_str folder)
 {
     struct dg_str name = dg_path_name(folder);
 
-    if (!is_skipped(name) || dg_str_is(name, "examples"))
+    if (!is_skipped(name) || is_domain(folder) || dg_str_is(name, "examples"))
         return true;
     DG_EACH (pattern, &policy->include)
         if (opens_the_way(*pattern, folder))
