@@ -72,12 +72,19 @@ static bool has_structure(const struct dg_node *root)
     return typed && (has_fields || dg_node_is(items, DG_OBJECT) || holds_schemas(items, DG_ARRAY));
 }
 
-static bool is_composed(const struct dg_node *root)
+/* Rule and policy files have "allOf" and "anyOf" too, with other things in them. */
+static bool is_composed(const struct dg_node *node)
 {
     static const char *const combiners[] = {"allOf", "anyOf", "oneOf", NULL};
+    static const char *const keywords[] = {"properties", "required", "enum", "const", NULL};
+    const struct dg_node *branches = first_of(node, combiners);
 
-    return dg_node_is(dg_node_get(root, "$ref"), DG_STRING) ||
-           holds_schemas(first_of(root, combiners), DG_ARRAY);
+    if (dg_node_is(branches, DG_ARRAY))
+        DG_EACH (branch, branches)
+            if (names_a_type(dg_node_get(branch, "type")) || first_of(branch, keywords) ||
+                is_composed(branch))
+                return true;
+    return dg_node_is(dg_node_get(node, "$ref"), DG_STRING);
 }
 
 static bool has_definitions(const struct dg_node *root)

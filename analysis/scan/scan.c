@@ -124,6 +124,7 @@ static enum dg_status discover(struct dg_scanner *scanner, const struct dg_sourc
     DG_TRY(dg_scan_rank(scanner, err));
     DG_TRY(dg_scan_owners(scanner, err));
     DG_TRY(dg_scan_consumes(scanner, err));
+    dg_scan_drop_unrelated(scanner);
     publish(scanner->catalog, &scanner->found);
     return dg_arena_check(scanner->arena, err);
 }

@@ -28,6 +28,9 @@ enum dg_status dg_scan_rank(struct dg_scanner *scanner, struct dg_error *err);
 enum dg_status dg_scan_owners(struct dg_scanner *scanner, struct dg_error *err);
 enum dg_status dg_scan_consumes(struct dg_scanner *scanner, struct dg_error *err);
 
+/* Takes out of found the schemas that describe something other than an event. */
+void dg_scan_drop_unrelated(struct dg_scanner *scanner);
+
 bool dg_is_codeowners(struct dg_str path);
 
 /* Whether the path is in a folder that "scan --out" wrote. */

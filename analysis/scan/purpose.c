@@ -1,0 +1,84 @@
+/* Schemas of things other than events: settings, forms, code generators, HTTP bodies.
+ *
+ * Only a path can say so, and a mistake here leaves an event unguarded. So any sign of an event
+ * outweighs the path.
+ */
+#include "analysis/scan/scanner.h"
+
+#include "analysis/base/glob.h"
+#include "analysis/scan/path.h"
+
+static bool has_segment_among(struct dg_str path, const char *const *names)
+{
+    struct dg_str segment;
+
+    while (dg_str_split(&segment, &path, '/'))
+        if (dg_name_among(segment, names))
+            return true;
+    return false;
+}
+
+/* "app.config" and "app-config.schema" both end in "config". */
+static struct dg_str last_word(struct dg_str id)
+{
+    dg_str_chop(&id, ".schema");
+
+    size_t start = id.len;
+    while (start && !dg_str_only(dg_str_slice(id, start - 1, start), ".-_"))
+        start--;
+    return dg_str_slice(id, start, id.len);
+}
+
+static bool is_vouched_for(const struct dg_scanner *scanner, const struct dg_event *event)
+{
+    static const char *const homes[] = {"events",   "contracts",   "messages", "topics", "kafka",
+                                        "asyncapi", "cloudevents", "webhooks", NULL};
+
+    DG_EACH (pattern, &scanner->policy->include)
+        if (dg_glob_covers(*pattern, event->file))
+            return true;
+    return event->block || event->sidecar.len || !dg_str_eq(event->home, event->file) ||
+           dg_path_syntax(event->file) == DG_OTHER_SYNTAX ||
+           has_segment_among(dg_path_folder(event->file), homes) ||
+           dg_catalog_consumptions(scanner->catalog, event->key)->len;
+}
+
+/* What is in these folders is made into events, so it has their names and versions. */
+static bool is_raw_material(const struct dg_event *event)
+{
+    static const char *const folders[] = {"templates", "fragment", "fragments", NULL};
+    struct dg_str first, path = dg_path_folder(event->file);
+
+    dg_str_eat(&path, "jsonschema/");
+    dg_str_eat(&path, "schemas/");
+    return event->version_origin != DG_ASSUMED && dg_str_split(&first, &path, '/') &&
+           dg_name_among(first, folders);
+}
+
+static bool has_another_purpose(const struct dg_event *event)
+{
+    static const char *const folders[] = {
+        "config",   "configs", "forms",   "schematics", "generators", "executors",
+        "builders", "openapi", "swagger", "requests",   "responses",  NULL,
+    };
+    static const char *const nouns[] = {"config",  "configuration", "settings",
+                                        "options", "form",          NULL};
+    struct dg_str word = last_word(event->id);
+
+    /* An event is versioned, or is called one, or is named for what happened. */
+    if (event->version_origin != DG_ASSUMED || dg_str_eq_nocase(word, DG_S("event")) ||
+        dg_str_ends(word, "ed"))
+        return false;
+    return dg_name_among(word, nouns) || has_segment_among(dg_path_folder(event->file), folders);
+}
+
+void dg_scan_drop_unrelated(struct dg_scanner *scanner)
+{
+    size_t kept = 0;
+
+    DG_EACH (event, &scanner->found)
+        if (event->standing == DG_FRAGMENT || is_vouched_for(scanner, event) ||
+            !(is_raw_material(event) || has_another_purpose(event)))
+            scanner->found.at[kept++] = *event;
+    scanner->found.len = kept;
+}
