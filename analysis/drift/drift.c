@@ -126,6 +126,15 @@ static enum dg_status compare_addition(struct dg_change *change, struct dg_error
     return dg_compare_validity(change, err);
 }
 
+static void report_guess(struct dg_change *change)
+{
+    struct dg_finding *finding =
+        dg_change_add_for_all(change, DG_RULE_RENAME_GUESSED, dg_event_where(change->after, NULL));
+
+    dg_change_arg(change, finding, "from", change->before->file);
+    dg_change_arg(change, finding, "to", change->after->file);
+}
+
 static enum dg_status compare(struct dg_comparison *run, struct dg_pair pair, struct dg_error *err)
 {
     struct dg_change change = {
@@ -140,6 +149,8 @@ static enum dg_status compare(struct dg_comparison *run, struct dg_pair pair, st
     enum dg_status st = !pair.after    ? dg_compare_removal(&change, err)
                         : !pair.before ? compare_addition(&change, err)
                                        : compare_pair(&change, err);
+    if (pair.before && pair.after && pair.guessed)
+        report_guess(&change);
     dg_arena_free(change.scratch);
     return st == DG_OK ? dg_arena_check(run->arena, err) : st;
 }

@@ -1,5 +1,6 @@
 #include "analysis/drift/pair.h"
 
+#include "analysis/drift/likeness.h"
 #include "analysis/scan/format.h"
 #include "analysis/scan/path.h"
 #include "analysis/scan/version.h"
@@ -28,6 +29,9 @@ static const unsigned later_rounds[] = {
 
 /* Of events that look alike to a round, so many are tried before giving up. */
 enum { MOST_TRIES = 32 };
+
+/* Likeness is tried on so many of each side's leftovers, and needs this percentage. */
+enum { MOST_STRAYS = 256, LEAST_LIKENESS = 50 };
 
 struct seat {
     const struct dg_event *event;
@@ -165,7 +169,8 @@ static struct seat *find_partner(struct pairing *pairing, struct dg_map *index, 
 static void join(struct pairing *pairing, struct seat *from, struct seat *to)
 {
     from->taken = to->taken = true;
-    DG_PUSH(pairing->arena, pairing->pairs, (struct dg_pair){from->event, to->event});
+    DG_PUSH(pairing->arena, pairing->pairs,
+            (struct dg_pair){.before = from->event, .after = to->event});
 }
 
 static void play_round(struct pairing *pairing, unsigned round)
@@ -184,6 +189,61 @@ static void play_round(struct pairing *pairing, unsigned round)
         if (to)
             join(pairing, from, to);
     }
+}
+
+/* An event that no round has paired. */
+struct stray {
+    struct seat *seat;
+    struct dg_strs fields;
+    size_t likeness;
+    struct stray *nearest; /* NULL if none is alike, or two are equally so. */
+};
+
+struct strays DG_VEC(struct stray);
+
+static struct strays strays_of(struct side *side, struct dg_arena *scratch)
+{
+    struct strays strays = {0};
+
+    DG_EACH (seat, &side->seats)
+        if (!seat->taken && is_event(seat) && strays.len < MOST_STRAYS)
+            DG_PUSH(scratch, &strays,
+                    (struct stray){.seat = seat,
+                                   .fields = dg_field_names(scratch, seat->event->schema)});
+    return strays;
+}
+
+static void consider(struct stray *stray, struct stray *other, size_t likeness)
+{
+    if (likeness < LEAST_LIKENESS || likeness < stray->likeness)
+        return;
+    stray->nearest = likeness > stray->likeness ? other : NULL;
+    stray->likeness = likeness;
+}
+
+/* A file that is renamed and edited at once has only its fields to be known by. */
+static void pair_the_alike(struct pairing *pairing)
+{
+    struct strays gone = strays_of(&pairing->base, pairing->scratch);
+    struct strays come = strays_of(&pairing->head, pairing->scratch);
+
+    DG_EACH (from, &gone) {
+        /* A deprecated event is expected to go, and its replacement to look like it. */
+        if (from->seat->event->id_origin == DG_DECLARED || from->seat->event->deprecated)
+            continue;
+        DG_EACH (to, &come) {
+            size_t likeness =
+                may_pair(from->seat, to->seat) ? dg_likeness(&from->fields, &to->fields) : 0;
+
+            consider(from, to, likeness);
+            consider(to, from, likeness);
+        }
+    }
+    DG_EACH (from, &gone)
+        if (from->nearest && from->nearest->nearest == from) {
+            join(pairing, from->seat, from->nearest->seat);
+            pairing->pairs->at[pairing->pairs->len - 1].guessed = true;
+        }
 }
 
 static struct seat *winner_over(const struct side *side, const struct seat *seat)
@@ -249,6 +309,7 @@ enum dg_status dg_pair_events(struct dg_pairs *out, struct dg_arena *arena,
         seat->taken |= seat->lives_on;
     for (size_t i = 0; i < DG_COUNT(later_rounds); i++)
         play_round(&pairing, later_rounds[i]);
+    pair_the_alike(&pairing);
 
     DG_EACH (seat, &pairing.base.seats)
         if (!seat->taken && is_event(seat))

@@ -7,6 +7,7 @@
 /* An added event has no before, and a removed one no after. */
 struct dg_pair {
     const struct dg_event *before, *after;
+    bool guessed; /* All that they have in common is most of their fields. */
 };
 
 struct dg_pairs DG_VEC(struct dg_pair);

@@ -5,6 +5,9 @@
 #define CALLED(id, body) "{'$id':'" id "'," body "}"
 #define BROKEN           "{\n'id': ,}"
 #define FEE_LOST         "!field_removed version_unchanged"
+#define FIELDS(a, b, c)  BARE("'properties':{'" a "':{},'" b "':{},'" c "':{}}")
+#define ID_FEE_TAX                                                                                 \
+    "'type':'object','properties':{'id':{'type':'string'},'fee':{'type':'integer'},'tax':{}}"
 #define PAGE(file, version, body)                                                                  \
     AT("page/create/" file ".yaml", CALLED("/page/create/" version, body))
 
@@ -36,6 +39,15 @@ static const struct change refactors[] = {
      {{"a/paid.json", BARE("'title':'T'," ID_ONLY)}},
      {{"a/paid.json", GONE}, {"a/order-paid.json", BARE("'title':'T'," ID_FEE)}},
      "field_added"},
+    {"or with no title, which leaves a guess",
+     {{"a/paid.json", BARE(ID_FEE)}},
+     {{"a/paid.json", GONE}, {"a/order-paid.json", BARE(ID_FEE_TAX)}},
+     "event_moved.guessed field_added",
+     "from=a/paid.json to=a/order-paid.json"},
+    {"a deprecated event is not renamed to its replacement",
+     {{"a/paid.json", BARE(ID_FEE_TAX ",'deprecated':true")}},
+     {{"a/paid.json", GONE}, {"a/settled.json", BARE(ID_FEE)}},
+     "event_added event_removed.retired"},
     {"a bare schema gets metadata",
      {{"a/x.json", BARE(ID_FEE)}},
      {{"a/x.json", PAID(ID_FEE, "")}},
@@ -134,10 +146,28 @@ static const struct change evasions[] = {
      {{"a/x.json", GONE}},
      "!event_removed",
      "a/x "},
+    {"nor does a new event with few of its fields",
+     {{"a/x.json", FIELDS("id", "at", "fee")}},
+     {{"a/x.json", GONE}, {"a/y.json", FIELDS("id", "name", "mail")}},
+     "!event_removed event_added"},
+    {"nor either of two that are as like it",
+     {{"a/x.json", FIELDS("id", "at", "fee")}},
+     {{"a/x.json", GONE},
+      {"a/y.json", FIELDS("id", "at", "a")},
+      {"a/z.json", FIELDS("id", "at", "b")}},
+     "!event_removed event_added event_added"},
+    {"nor any, for an event that declared its name",
+     {{"a.json", PAID(ID_FEE, "")}},
+     {{"a.json", GONE}, {"b.json", BARE(ID_FEE_TAX)}},
+     "!event_removed event_added"},
     {"a move hides no break",
      {{"a/x.json", BARE(ID_FEE)}},
      {{"a/x.json", GONE}, {"b/x.json", BARE(ID_ONLY)}},
      "!field_removed"},
+    {"nor does a rename",
+     {{"a/x.json", BARE(ID_FEE_TAX)}},
+     {{"a/x.json", GONE}, {"a/y.json", BARE(ID_FEE)}},
+     "!field_removed event_moved.guessed"},
     {"nor does stripping the metadata",
      {{"a.json", PAID(ID_FEE, ",'consumers':['Mail']")}},
      {{"a.json", BARE(ID_ONLY)}},
