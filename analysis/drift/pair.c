@@ -191,6 +191,34 @@ static void play_round(struct pairing *pairing, unsigned round)
     }
 }
 
+/* Of two files for one event, either may go: the other then answers for both. Files that only
+ * share a guessed name are one event if they say the same, and no path tells versions apart. */
+static void pair_with_survivors(struct pairing *pairing, unsigned round)
+{
+    struct dg_map survivors = {0};
+    bool indexed = false;
+
+    DG_EACH (from, &pairing->base.seats) {
+        const struct dg_event *event = from->event;
+
+        if (from->taken || !is_event(from) ||
+            (round & CONTENT ? event->version_in_path : event->id_origin != DG_DECLARED))
+            continue;
+        for (size_t i = 0; !indexed && i < pairing->head.seats.len; i++) {
+            struct seat *seat = &pairing->head.seats.at[i];
+
+            if (is_event(seat))
+                dg_map_entry(&survivors, pairing->scratch, key_of(pairing->scratch, seat, round))
+                    ->value = seat;
+        }
+        indexed = true;
+
+        struct seat *to = dg_map_get(&survivors, key_of(pairing->scratch, from, round));
+        if (to)
+            join(pairing, from, to);
+    }
+}
+
 /* An event that no round has paired. */
 struct stray {
     struct seat *seat;
@@ -309,6 +337,8 @@ enum dg_status dg_pair_events(struct dg_pairs *out, struct dg_arena *arena,
         seat->taken |= seat->lives_on;
     for (size_t i = 0; i < DG_COUNT(later_rounds); i++)
         play_round(&pairing, later_rounds[i]);
+    pair_with_survivors(&pairing, KEY | VERSION | CONTENT);
+    pair_with_survivors(&pairing, KEY | VERSION);
     pair_the_alike(&pairing);
 
     DG_EACH (seat, &pairing.base.seats)
