@@ -214,6 +214,7 @@ static enum dg_status run_checks(const struct checker *checker, const struct dg_
 {
     const struct dg_event *event = checker->event;
 
+    dg_check_spelling(checker->problems, checker->arena, event);
     if (event->version_origin == DG_DECLARED && !dg_version_is_regular(event->version))
         add(checker, DG_RULE_VERSION_IRREGULAR, dg_event_where(event, "version"), event->version,
             DG_S(""));

@@ -26,6 +26,10 @@ enum dg_status dg_check_event(struct dg_problems *out, struct dg_arena *scratch,
                               const struct dg_catalog *catalog, const struct dg_event *event,
                               const struct dg_schema *schema, struct dg_error *err);
 
+/* One of those checks: names each metadata key that is unknown, but close to a known one. */
+void dg_check_spelling(struct dg_problems *out, struct dg_arena *scratch,
+                       const struct dg_event *event);
+
 /* Names each reference of the schema that leads nowhere. */
 void dg_check_references(struct dg_problems *out, struct dg_arena *scratch,
                          const struct dg_event *event, const struct dg_schema *schema);
