@@ -13,6 +13,7 @@
 #define DG_CONVENTIONS_FILE "contracts/autocatalog.conventions.json"
 #define DG_SHARED_SIDECAR   "autocatalog.meta.json"
 #define DG_MANIFEST         "autocatalog.json"
+#define DG_PAGE             "index.mdx"
 #define DG_ARTIFACT_INDEX   "autocatalog.artifact.json"
 
 #define DG_MANIFEST_SPEC   "autocatalog/v2"
@@ -143,6 +144,7 @@ struct dg_catalog {
     struct dg_events others; /* The rest, in the same order. */
     struct dg_map consumes;  /* DOMAIN/ID to struct dg_consumptions. */
     struct dg_faults errors;
+    struct dg_strs stray_pages; /* Of event folders that lack a manifest. Only dg_scan looks. */
     struct dg_tree *tree;
 };
 

@@ -208,3 +208,39 @@ enum dg_status dg_scan_folders(struct dg_scanner *scanner, struct dg_error *err)
     }
     return DG_OK;
 }
+
+static bool enter_events(const void *policy, struct dg_str folder)
+{
+    return (dg_str_is(folder, "events") || dg_str_starts(folder, "events/")) &&
+           dg_path_worth_listing(policy, folder);
+}
+
+static bool want_page(const void *policy, struct dg_str file)
+{
+    return dg_str_is(dg_path_name(file), DG_PAGE) &&
+           dg_str_starts(dg_path_folder(file), "events/") && dg_path_selected(policy, file);
+}
+
+/* A page above event folders is about their domain. */
+static bool holds_a_manifest(const struct dg_scanner *scanner, struct dg_str page)
+{
+    dg_str_chop(&page, DG_PAGE);
+
+    struct dg_files files = dg_tree_starting(scanner->tree, page);
+    DG_EACH (file, &files)
+        if (dg_str_is(dg_path_name(file->path), DG_MANIFEST))
+            return true;
+    return false;
+}
+
+enum dg_status dg_scan_pages(struct dg_scanner *scanner, struct dg_error *err)
+{
+    struct dg_filter filter = {enter_events, want_page, scanner->policy};
+    struct dg_files pages = {0};
+
+    DG_TRY(dg_source_list(&pages, scanner->arena, scanner->tree->source, &filter, err));
+    DG_EACH (page, &pages)
+        if (!holds_a_manifest(scanner, page->path) && !dg_scanner_is_generated(scanner, page->path))
+            DG_PUSH(scanner->arena, &scanner->catalog->stray_pages, page->path);
+    return DG_OK;
+}

@@ -31,6 +31,9 @@ enum dg_status dg_scan_consumes(struct dg_scanner *scanner, struct dg_error *err
 /* Takes out of found the schemas that describe something other than an event. */
 void dg_scan_drop_unrelated(struct dg_scanner *scanner);
 
+/* Fills the catalog's stray pages. */
+enum dg_status dg_scan_pages(struct dg_scanner *scanner, struct dg_error *err);
+
 bool dg_is_codeowners(struct dg_str path);
 
 /* Whether the path is in a folder that "scan --out" wrote. */

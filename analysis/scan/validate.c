@@ -86,6 +86,10 @@ enum dg_status dg_validate(struct dg_report *out, struct dg_arena *arena,
 
     DG_EACH (fault, &catalog->errors)
         dg_report_fault(out, arena, dg_fault_rule(fault), fault);
+    DG_EACH (page, &catalog->stray_pages)
+        DG_PUSH(arena, &problems,
+                (struct dg_problem){
+                    .rule = DG_RULE_MANIFEST_MISSING, .where = {.file = *page}, .name = *page});
     dg_check_catalog(&problems, arena, catalog);
     DG_EACH (problem, &problems)
         dg_report_problem(out, arena, problem);

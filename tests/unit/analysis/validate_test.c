@@ -183,6 +183,25 @@ START_TEST(a_check_fires_alike_in_validate_and_in_a_change)
 }
 END_TEST
 
+static const struct {
+    const char *why, *page, *want;
+} pages[] = {
+    {"a page is no manifest", "events/shop/Due/index.mdx", "!frontmatter_invalid"},
+    {"one may be beside it", FOLDER "index.mdx", ""},
+    {"or be about a domain", "events/shop/index.mdx", ""},
+    {"a site has other events", "docs/events/meetup/index.mdx", ""},
+};
+
+START_TEST(a_page_needs_a_manifest_but_blocks_no_change)
+{
+    struct change change = {pages[_i].why, {EVENT_FOLDER("")}, {{pages[_i].page, "# Hi"}}, ""};
+
+    ck_assert_msg(strcmp(validated(change.files, change.edits), pages[_i].want) == 0, "%s",
+                  change.why);
+    assert_change(&change);
+}
+END_TEST
+
 START_TEST(a_new_event_is_checked)
 {
     assert_change(&additions[_i]);
@@ -199,6 +218,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     ADD_TABLE(tests, a_check_fires_alike_in_validate_and_in_a_change, checks);
+    ADD_TABLE(tests, a_page_needs_a_manifest_but_blocks_no_change, pages);
     ADD_TABLE(tests, a_new_event_is_checked, additions);
     ADD_TABLE(tests, an_old_problem_does_not_block, old_problems);
 }
