@@ -110,12 +110,30 @@ static enum dg_claim claim_of(const struct dg_node *root)
     return dg_node_get(root, "$id") && has_definitions(root) ? DG_LOOKS_LIKE_ONE : DG_NO_CLAIM;
 }
 
+/* In YAML, one that is indented or in a comment is about something else than the file. */
+static size_t find_dialect(struct dg_str text)
+{
+    static const char *const keys[] = {"\n$schema", "\n'$schema'", "\n\"$schema\""};
+    struct dg_str start = dg_str_trim(text);
+
+    dg_str_eat(&start, "\xef\xbb\xbf");
+    if (dg_str_starts(start, "/") || (dg_str_starts(start, "{") && !dg_str_starts(start, "{{")))
+        return dg_str_find(text, DG_S("$schema"));
+    for (size_t i = 0; i < DG_COUNT(keys); i++) {
+        size_t at = dg_str_starts(start, keys[i] + 1) ? 0 : dg_str_find(text, dg_cstr(keys[i]));
+
+        if (at != DG_NOWHERE)
+            return at;
+    }
+    return DG_NOWHERE;
+}
+
 static enum dg_claim claim_of_text(struct dg_str text)
 {
     enum { LONGEST_DIALECT_LINE = 80 };
     static const char *const keys[] = {
         "\"x-autocatalog\"", "\nx-autocatalog:", "\"x-eventcatalog\"", "\nx-eventcatalog:"};
-    size_t dialect = dg_str_find(text, DG_S("$schema"));
+    size_t dialect = find_dialect(text);
     bool is_template = dg_str_has(text, "{{") || dg_str_has(text, "<%");
 
     for (size_t i = 0; i < DG_COUNT(keys); i++)

@@ -72,13 +72,38 @@ static bool has_another_purpose(const struct dg_event *event)
     return dg_name_among(word, nouns) || has_segment_among(dg_path_folder(event->file), folders);
 }
 
+static bool is_unrelated(const struct dg_scanner *scanner, const struct dg_event *event)
+{
+    return event->standing != DG_FRAGMENT && !is_vouched_for(scanner, event) &&
+           (is_raw_material(event) || has_another_purpose(event));
+}
+
+/* A file that cannot be read and shows no metadata is judged as a schema there would be. */
+static bool is_unrelated_file(const struct dg_scanner *scanner, struct dg_str file)
+{
+    struct dg_event event = {.file = file, .home = file};
+
+    dg_infer_identity(&event, scanner->arena, DG_S(""));
+    return is_unrelated(scanner, &event);
+}
+
 void dg_scan_drop_unrelated(struct dg_scanner *scanner)
 {
+    struct dg_faults *faults = &scanner->catalog->errors;
+    struct dg_map dropped = {0};
     size_t kept = 0;
 
     DG_EACH (event, &scanner->found)
-        if (event->standing == DG_FRAGMENT || is_vouched_for(scanner, event) ||
-            !(is_raw_material(event) || has_another_purpose(event)))
+        if (is_unrelated(scanner, event))
+            dg_map_add(&dropped, scanner->arena, event->file);
+        else
             scanner->found.at[kept++] = *event;
     scanner->found.len = kept;
+
+    kept = 0;
+    DG_EACH (fault, faults)
+        if (fault->contract.len ? !dg_map_get(&dropped, fault->contract)
+                                : !fault->doubtful || !is_unrelated_file(scanner, fault->file))
+            faults->at[kept++] = *fault;
+    faults->len = kept;
 }

@@ -28,7 +28,7 @@ enum dg_status dg_scan_rank(struct dg_scanner *scanner, struct dg_error *err);
 enum dg_status dg_scan_owners(struct dg_scanner *scanner, struct dg_error *err);
 enum dg_status dg_scan_consumes(struct dg_scanner *scanner, struct dg_error *err);
 
-/* Takes out of found the schemas that describe something other than an event. */
+/* Takes out the schemas that describe something other than an event, and their faults. */
 void dg_scan_drop_unrelated(struct dg_scanner *scanner);
 
 /* Fills the catalog's stray pages. */
