@@ -177,10 +177,14 @@ static void infer_id(struct dg_event *event, struct dg_arena *arena, struct dg_s
     event->id_origin = named.len ? DG_NAMED : DG_GUESSED;
 }
 
-/* The path wins: it is what tells two files apart when one was copied from the other. */
+/* The path wins: it is what tells two files apart when one was copied from the other. But a copy
+ * is never ahead of its path, so a higher major in the schema was raised on purpose. */
 static void infer_version(struct dg_event *event, struct dg_arena *arena, struct dg_str named,
                           struct dg_str guessed)
 {
+    if (dg_version_major(named) > dg_version_major(guessed))
+        guessed.len = 0;
+
     struct dg_str version = guessed.len ? guessed : named;
 
     event->version = dg_str_has(version, ".") ? dg_version_canonical(arena, version) : version;
