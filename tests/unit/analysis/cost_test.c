@@ -78,6 +78,22 @@ START_TEST(a_contract_that_outgrows_the_limit_is_unreadable)
 }
 END_TEST
 
+START_TEST(a_limit_that_the_base_was_past_does_not_block)
+{
+    struct memory_source *base = many_events(1), *head = many_events(1);
+    struct dg_str huge = {DG_NEW_N(arena, char, DG_MAX_FILE_BYTES + 2), DG_MAX_FILE_BYTES + 2};
+    struct dg_report report = {0};
+
+    memory_source_put(base, DG_S("d/e0.json"), dg_str_slice(huge, 1, huge.len));
+    memory_source_put(head, DG_S("d/e0.json"), huge);
+    memory_source_put(base, DG_S("d/e0.autocatalog.json"), DG_S("{}"));
+    memory_source_put(head, DG_S("d/e0.autocatalog.json"), DG_S("{}"));
+    ASSERT_OK(dg_drift(&report, arena, &base->source, &head->source, &defaults, &err));
+    dg_report_conclude(&report, arena, &defaults);
+    ck_assert_str_eq(rules_in(&report), "not_checked.old_fault");
+}
+END_TEST
+
 /* A ring of definitions, one of which stands out. */
 static const char *ring(size_t size)
 {
@@ -176,6 +192,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_shared_file_is_read_once);
     tcase_add_test(tests, a_spent_work_budget_blocks);
+    tcase_add_test(tests, a_limit_that_the_base_was_past_does_not_block);
     tcase_add_test(tests, a_file_that_is_no_contract_is_not_kept);
     tcase_add_test(tests, memory_grows_with_the_events_and_no_faster);
     tcase_add_test(tests, a_contract_that_outgrows_the_limit_is_unreadable);
