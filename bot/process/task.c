@@ -102,7 +102,7 @@ static bool limit(__rlimit_resource_t resource, rlim_t most)
 
 static bool limit_memory(size_t megabytes)
 {
-#ifdef DG_ASAN
+#ifdef DG_SANITIZED
     megabytes = 0; /* The sanitizer's shadow memory would count. */
 #endif
     return megabytes == 0 || limit(RLIMIT_DATA, megabytes * DG_MIB + LIBRARY_BYTES);
