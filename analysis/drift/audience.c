@@ -1,5 +1,7 @@
 #include "analysis/drift/audience.h"
 
+enum { MOST_ECHOED_PATHS = 256 };
+
 /* What has been said of one service. */
 struct claim {
     struct dg_reader reader;
@@ -37,11 +39,8 @@ static struct dg_str parent_of(struct dg_str path)
     return dg_str_slice(path, 0, dot == DG_NOWHERE ? 0 : dot);
 }
 
-static void add_field(struct dg_reader *reader, struct dg_arena *arena, struct dg_str field)
+static void add_path(struct dg_reader *reader, struct dg_arena *arena, struct dg_str path)
 {
-    struct dg_str path = plain_path(arena, field);
-
-    DG_PUSH(arena, &reader->fields, field);
     reader->reads_anything |= path.len == 0;
     /* No schema nests deeper than a document can, and each parent costs its length. */
     for (size_t depth = 0, i = 0; i < path.len && depth < DG_MAX_DEPTH; i++)
@@ -68,8 +67,10 @@ static struct claim *count(struct census *census, const struct dg_consumer *cons
         claim->fields_in_metadata = false;
     }
     claim->reader.service = consumer->service;
-    DG_EACH (field, &consumer->fields)
-        add_field(&claim->reader, census->arena, *field);
+    DG_EACH (field, &consumer->fields) {
+        DG_PUSH(census->arena, &claim->reader.fields, *field);
+        add_path(&claim->reader, census->arena, plain_path(census->arena, *field));
+    }
     return claim;
 }
 
@@ -137,6 +138,49 @@ enum dg_status dg_reader_is_mistaken(bool *out, struct dg_arena *scratch,
         if (field.exists != DG_HOLDS && other)
             DG_TRY(dg_schema_field(&field, scratch, other, *path, err));
         *out |= field.exists != DG_HOLDS;
+    }
+    return DG_OK;
+}
+
+/* Whether the path is the field or a part of it. */
+static bool is_within(struct dg_str path, struct dg_str field)
+{
+    return dg_str_eq(dg_str_slice(path, 0, field.len), field) &&
+           (path.len == field.len || path.ptr[field.len] == '.');
+}
+
+static void follow(struct dg_reader *reader, struct dg_arena *arena, struct dg_str path,
+                   struct dg_echo echo)
+{
+    struct dg_buf moved = dg_buf_on(arena);
+
+    if (!is_within(path, echo.field) && !is_within(echo.field, path))
+        return;
+
+    struct dg_str below = dg_str_slice(path, echo.field.len + !echo.first.len, path.len);
+    dg_buf_add(&moved, echo.first);
+    dg_buf_add(&moved, below);
+    add_path(reader, arena, dg_buf_str(&moved));
+}
+
+enum dg_status dg_audience_follow(struct dg_audience *audience, struct dg_arena *arena,
+                                  const struct dg_echoes *echoes, struct dg_error *err)
+{
+    struct dg_echoes plain = {0};
+
+    DG_EACH (echo, echoes)
+        DG_PUSH(arena, &plain,
+                (struct dg_echo){plain_path(arena, echo->field), plain_path(arena, echo->first)});
+    DG_EACH (reader, audience) {
+        size_t most = reader->paths.len + MOST_ECHOED_PATHS;
+
+        /* A path that is added may be at an echo itself. */
+        for (size_t i = 0; i < reader->paths.len && i < most; i++) {
+            DG_EACH (echo, &plain)
+                follow(reader, arena, reader->paths.at[i].key, *echo);
+            DG_TRY(dg_arena_check(arena, err));
+        }
+        reader->reads_anything |= reader->paths.len > most;
     }
     return DG_OK;
 }

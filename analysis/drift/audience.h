@@ -6,6 +6,7 @@
 #define DG_AUDIENCE_H
 
 #include "analysis/drift/pair.h"
+#include "analysis/schema/diff.h"
 
 struct dg_reader {
     struct dg_str service;
@@ -27,6 +28,10 @@ struct dg_audience dg_audience_of(struct dg_arena *arena, struct dg_pair pair,
 enum dg_status dg_reader_is_mistaken(bool *out, struct dg_arena *scratch,
                                      const struct dg_reader *reader, const struct dg_schema *schema,
                                      const struct dg_schema *other, struct dg_error *err);
+
+/* Makes whoever reads at an echo also read where its changes are reported. Fails with DG_ELIMIT. */
+enum dg_status dg_audience_follow(struct dg_audience *audience, struct dg_arena *arena,
+                                  const struct dg_echoes *echoes, struct dg_error *err);
 
 /* A change to a field reaches those who read it, its parents or its parts. An empty field is the
  * whole event. */

@@ -50,8 +50,10 @@ static void adopt(struct dg_change *change, const struct dg_finding *found)
 static enum dg_status diff(struct dg_report *out, struct dg_change *change,
                            const struct dg_nodes *examples, struct dg_error *err)
 {
-    DG_TRY(dg_schema_diff(out, change->scratch, change->old_schema, change->new_schema, examples,
-                          err));
+    struct dg_echoes echoes = {0};
+
+    DG_TRY(dg_schema_diff(out, &echoes, change->scratch, change->old_schema, change->new_schema,
+                          examples, err));
     if (!out->findings.len)
         return DG_OK;
     DG_EACH (reader, &change->audience) {
@@ -61,7 +63,7 @@ static enum dg_status diff(struct dg_report *out, struct dg_change *change,
                                      change->new_schema, err));
         reader->reads_anything |= mistaken;
     }
-    return DG_OK;
+    return dg_audience_follow(&change->audience, change->scratch, &echoes, err);
 }
 
 static void report_limit(struct dg_change *change, const struct dg_error *limit)

@@ -8,6 +8,7 @@ enum {
     MAX_WITNESSES = 100, /* Once so many findings stand, the rest are tried at their place only. */
     MAX_WITNESS_BYTES = 16384,
     STEPS_OF_LAST_RESORT = 15000000,
+    STEPS_IN_RESERVE = 10000000,
 };
 
 struct hearing {
@@ -58,16 +59,37 @@ struct dg_claim *dg_claim(struct dg_differ *differ, const struct dg_place *place
     return claim;
 }
 
-static void try_at_its_place(struct hearing *hearing, struct dg_claim *claim)
+/* Says whether more steps could tell more. */
+static bool try_at_its_place(struct hearing *hearing, struct dg_claim *claim, int64_t steps)
 {
     if (claim->refuted || claim->proof == DG_EVIDENT || claim->proof == DG_LAST_RESORT)
-        return;
+        return false;
 
     const struct dg_term *goal =
         dg_place_goal(hearing->differ->arena, claim->place, claim->side, claim->focus);
-    enum dg_outcome outcome = dg_solve(&hearing->solver, goal, DG_STEPS_PER_QUESTION).outcome;
+    enum dg_outcome outcome = dg_solve(&hearing->solver, goal, steps).outcome;
     claim->refuted = outcome == DG_NO_VALUE;
     claim->undecided = outcome == DG_MAYBE_VALUE && claim->proof == DG_TO_BE_SHOWN;
+    return outcome == DG_MAYBE_VALUE;
+}
+
+/* Every claim gets a glance, and the hard ones share what is left. So a few questions that cannot
+ * be answered are called undecided, and neither starve the rest nor fail the whole comparison. */
+static enum dg_status try_all_at_their_places(struct hearing *hearing, struct dg_error *err)
+{
+    struct dg_differ *differ = hearing->differ;
+    struct DG_VEC(struct dg_claim *) hard = {0};
+
+    DG_EACH (claim, &differ->claims) {
+        if (try_at_its_place(hearing, *claim, DG_STEPS_AT_A_GLANCE))
+            DG_PUSH(differ->arena, &hard, *claim);
+        DG_TRY(dg_work_check(differ->work, err));
+    }
+    hearing->solver.defeats = 0;
+    DG_EACH (claim, &hard)
+        if (differ->work->steps > STEPS_IN_RESERVE)
+            try_at_its_place(hearing, *claim, DG_STEPS_PER_QUESTION);
+    return DG_OK;
 }
 
 static bool is_breaking(const struct dg_claim *claim)
@@ -170,10 +192,8 @@ enum dg_status dg_claims_settle(struct dg_report *out, struct dg_arena *arena,
     struct hearing hearing = {
         .differ = differ, .solver = dg_solver_on(differ->work), .examples = examples};
 
-    DG_EACH (claim, &differ->claims) {
-        try_at_its_place(&hearing, *claim);
-        DG_TRY(dg_work_check(differ->work, err));
-    }
+    hearing.solver.reserve = STEPS_IN_RESERVE;
+    DG_TRY(try_all_at_their_places(&hearing, err));
     DG_EACH (claim, &differ->claims) {
         if (stands(&hearing, *claim))
             publish(out, arena, &(*claim)->finding);

@@ -13,7 +13,8 @@ static const unsigned families[] = {DG_STRINGS, DG_NUMBERS, DG_OBJECTS, DG_ARRAY
 
 struct visit {
     struct dg_map paths;
-    const struct dg_habit *habit; /* Of the first. */
+    const struct dg_habit *habit; /* Of the first, */
+    struct dg_str field;          /* and where that was. */
 };
 
 bool dg_equivalent(struct dg_differ *differ, const struct dg_term *const terms[2])
@@ -78,10 +79,15 @@ static void compare_pair(struct dg_differ *differ, struct dg_pair *pair)
     pair->habit->link = dg_term_if(differ->arena, pair->term[DG_BEFORE], &pair->habit->term);
     if (visit->habit && is_seen_enough(differ, pair, visit)) {
         dg_habit_add(pair->habit, differ->arena, &visit->habit->term);
+        if (!dg_str_eq(pair->place->field, visit->field))
+            DG_PUSH(differ->arena, &differ->echoes,
+                    (struct dg_echo){pair->place->field, visit->field});
         return;
     }
-    if (!visit->habit)
+    if (!visit->habit) {
         visit->habit = pair->habit;
+        visit->field = pair->place->field;
+    }
     dg_map_add(&visit->paths, differ->arena, pair->place->path);
     dg_place_locate(pair->place, dg_shape_find(pair->shape[DG_AFTER], DG_OP_PROPERTIES));
     if (pair->types == DG_OBJECTS)
@@ -145,9 +151,10 @@ static void compare_place(struct dg_differ *differ, struct dg_place *place)
     }
 }
 
-enum dg_status dg_schema_diff(struct dg_report *out, struct dg_arena *arena,
-                              const struct dg_schema *before, const struct dg_schema *after,
-                              const struct dg_nodes *examples, struct dg_error *err)
+enum dg_status dg_schema_diff(struct dg_report *out, struct dg_echoes *echoes,
+                              struct dg_arena *arena, const struct dg_schema *before,
+                              const struct dg_schema *after, const struct dg_nodes *examples,
+                              struct dg_error *err)
 {
     struct dg_work work = dg_work_begin(MAX_STEPS);
     struct dg_differ differ = {
@@ -158,6 +165,8 @@ enum dg_status dg_schema_diff(struct dg_report *out, struct dg_arena *arena,
     };
     struct dg_place *root = dg_place_root(&differ, before, after);
 
+    /* The walk's own questions only refine it, and must leave steps for the claims. */
+    differ.solver.reserve = MAX_STEPS * 2 / 3;
     dg_place_queue(&differ, root);
     for (size_t i = 0; i < differ.places.len && dg_work_spend(&work, 8); i++)
         compare_place(&differ, differ.places.at[i]);
@@ -169,6 +178,9 @@ enum dg_status dg_schema_diff(struct dg_report *out, struct dg_arena *arena,
     enum dg_status status = dg_work_check(&work, err);
     if (status == DG_OK)
         status = dg_claims_settle(out, arena, &differ, examples, err);
+    DG_EACH (echo, &differ.echoes)
+        DG_PUSH(arena, echoes,
+                (struct dg_echo){dg_str_copy(arena, echo->field), dg_str_copy(arena, echo->first)});
     dg_work_end(&work);
     return status;
 }

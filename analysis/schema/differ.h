@@ -8,6 +8,7 @@
 #ifndef DG_SCHEMA_DIFFER_H
 #define DG_SCHEMA_DIFFER_H
 
+#include "analysis/schema/diff.h"
 #include "analysis/schema/shape.h"
 #include "analysis/schema/solve.h"
 
@@ -81,6 +82,7 @@ struct dg_differ {
     struct dg_twins twins; /* Unlike the solver's, these compare notes. */
     struct DG_VEC(struct dg_place *) places;
     struct dg_map visits, exclusions;
+    struct dg_echoes echoes;
     struct DG_VEC(struct dg_claim *) claims;
 };
 

@@ -98,6 +98,32 @@ static enum dg_status read_list(struct reading *r)
     return read_children(r);
 }
 
+/* A hash stops at a reference, so the reference's text settles ties. */
+static int by_content(const void *left, const void *right)
+{
+    const struct dg_term *a = *(const struct dg_term *const *)left;
+    const struct dg_term *b = *(const struct dg_term *const *)right;
+    int order = dg_str_cmp(dg_node_string(dg_node_get(a->schema, "$ref")),
+                           dg_node_string(dg_node_get(b->schema, "$ref")));
+
+    if (!order)
+        order = (a->hash > b->hash) - (a->hash < b->hash);
+    return order ? order : (a->schema > b->schema) - (a->schema < b->schema);
+}
+
+/* Sorted, a union whose branches were merely reordered is the same term, however wide it is. */
+static enum dg_status read_union(struct reading *r)
+{
+    DG_TRY(read_list(r));
+
+    struct dg_terms *stack = &r->compiler->stack;
+    struct dg_term *term = (struct dg_term *)stack->at[stack->len - 1];
+
+    DG_SORT(term, by_content);
+    dg_term_seal(term);
+    return DG_OK;
+}
+
 static enum dg_status read_reference(struct reading *r)
 {
     DG_TRY(expect(r, r->term.value->kind == DG_STRING, "a string"));
@@ -394,8 +420,8 @@ static const struct keyword {
     {NAME("$recursiveRef"), read_reference, DG_OP_DYNAMIC, DG_EVERY_TYPE, DG_DRAFT_2019, false},
     {NAME("$dynamicRef"), read_reference, DG_OP_DYNAMIC, DG_EVERY_TYPE, DG_DRAFT_2020, false},
     {NAME("allOf"), read_list, DG_OP_ALL, DG_EVERY_TYPE, DG_DRAFT_4, false},
-    {NAME("anyOf"), read_list, DG_OP_ANY, DG_EVERY_TYPE, DG_DRAFT_4, false},
-    {NAME("oneOf"), read_list, DG_OP_ONE, DG_EVERY_TYPE, DG_DRAFT_4, false},
+    {NAME("anyOf"), read_union, DG_OP_ANY, DG_EVERY_TYPE, DG_DRAFT_4, false},
+    {NAME("oneOf"), read_union, DG_OP_ONE, DG_EVERY_TYPE, DG_DRAFT_4, false},
     {NAME("not"), read_schema, DG_OP_NOT, DG_EVERY_TYPE, DG_DRAFT_4, false},
     {NAME("if"), read_if, DG_OP_IF, DG_EVERY_TYPE, DG_DRAFT_7, false},
     {NAME("unevaluatedItems"), read_unevaluated, DG_OP_UNEVALUATED, DG_ARRAYS, DG_DRAFT_2019,

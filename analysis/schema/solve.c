@@ -111,10 +111,20 @@ struct dg_solution dg_solve_part(struct dg_solver *solver, const struct dg_term 
     return solution;
 }
 
+static int64_t allowance_for(const struct dg_solver *solver, int64_t steps)
+{
+    int64_t spare = solver->work->steps - solver->reserve;
+
+    steps >>= solver->defeats < MAX_HALVINGS ? solver->defeats : MAX_HALVINGS;
+    if (solver->reserve && steps > spare)
+        steps = spare;
+    return steps > DG_STEPS_AT_A_GLANCE ? steps : DG_STEPS_AT_A_GLANCE;
+}
+
 struct dg_solution dg_solve(struct dg_solver *solver, const struct dg_term *goal, int64_t steps)
 {
     struct dg_work *work = solver->work;
-    int64_t allowance = steps >> (solver->defeats < MAX_HALVINGS ? solver->defeats : MAX_HALVINGS);
+    int64_t allowance = allowance_for(solver, steps);
     int64_t set_aside = work->steps > allowance ? work->steps - allowance : 0;
 
     work->steps -= set_aside;

@@ -8,6 +8,8 @@
 
 #include "analysis/schema/same.h"
 
+enum { DG_STEPS_AT_A_GLANCE = 20000 };
+
 enum dg_outcome { DG_NO_VALUE, DG_MAYBE_VALUE, DG_VALUE };
 
 struct dg_solution {
@@ -22,6 +24,7 @@ struct dg_solver {
     struct dg_map goals;
     struct DG_VEC(struct dg_goal *) provisional;
     unsigned defeats; /* Questions that ran out of steps. */
+    int64_t reserve;  /* If set, a question that would eat into so many steps gets only a glance. */
 };
 
 struct dg_solver dg_solver_on(struct dg_work *work);

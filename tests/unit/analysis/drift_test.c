@@ -121,7 +121,17 @@ START_TEST(no_version_is_advised_that_would_not_help)
 }
 END_TEST
 
+#define TREE(properties) "'properties':{'kids':{'items':{'$ref':'#'}}," properties "}"
+#define PRUNE(metadata)                                                                            \
+    FILE_OF(PAID(TREE("'id':{},'fee':{'type':'integer'}"), metadata)),                             \
+        FILE_OF(PAID(TREE("'id':{}"), metadata))
+
 static const struct change consumers[] = {
+    {"a change reaches who reads it deeper in a recursion",
+     PRUNE(MAIL_READS("'kids[].kids[].fee'")), FEE_LOST, "reads=Mail"},
+    {"and may reach who reads the whole of one", PRUNE(MAIL_READS("'kids'")), FEE_LOST, "may=Mail"},
+    {"but not who reads another field there", PRUNE(MAIL_READS("'kids[].id'")), FEE_LOST,
+     "spared=Mail"},
     {"a reader is hit", LOSE_FEE(MAIL_READS("'fee'"), MAIL_READS("'fee'")), FEE_LOST, "reads=Mail"},
     {"another is spared", LOSE_FEE(MAIL_READS("'id'"), MAIL_READS("'id'")), FEE_LOST,
      "spared=Mail"},

@@ -89,7 +89,8 @@ struct dg_report diff_of(const struct dg_schema *before, const struct dg_schema 
 {
     struct dg_report report = {0};
 
-    ASSERT_OK(dg_schema_diff(&report, arena, before, after, examples, &err));
+    ASSERT_OK(
+        dg_schema_diff(&report, &(struct dg_echoes){0}, arena, before, after, examples, &err));
     DG_EACH (finding, &report.findings)
         if (finding->witness.len)
             check_witness(finding->witness, before, after);

@@ -71,7 +71,8 @@ START_TEST(a_worst_case_ends_and_never_passes)
     const struct dg_schema *before = build(row, 5), *after = build(row, 4);
     struct dg_inclusion inclusion = inclusion_of(before, after, NULL);
     struct dg_report report = {0};
-    enum dg_status status = dg_schema_diff(&report, arena, before, after, NULL, &err);
+    enum dg_status status =
+        dg_schema_diff(&report, &(struct dg_echoes){0}, arena, before, after, NULL, &err);
 
     ck_assert_msg(inclusion.backward.answer != DG_HOLDS, "%s", row->why);
     ck_assert_msg(status == DG_ELIMIT || worst_of(&report) >= DG_SUSPICIOUS, "%s", row->why);
@@ -90,6 +91,51 @@ START_TEST(a_worst_case_that_is_left_alone_says_nothing)
 
     ck_assert_uint_eq(diff_of(before, after, NULL).findings.len, 0);
     ck_assert(inclusion.backward.answer == DG_HOLDS && inclusion.forward.answer == DG_HOLDS);
+}
+END_TEST
+
+/* Fields that are each a union of variants which no tag tells apart. Whether a change makes those
+ * overlap is a question that the solver cannot finish. */
+static const struct dg_schema *untagged_unions(unsigned fields, unsigned width, bool reversed,
+                                               const char *user)
+{
+    struct dg_buf text = dg_buf_on(arena);
+
+    dg_buf_puts(&text, "{'properties': {");
+    for (unsigned field = 0; field < fields; field++) {
+        add_piece(&text, "'p%i': {'oneOf': [", field, 0);
+        for (unsigned i = 0; i < width; i++)
+            add_piece(&text, i ? ", {'$ref': '#/$defs/%i'}" : "{'$ref': '#/$defs/%i'}",
+                      field + (reversed ? width - 1 - i : i), 0);
+        dg_buf_puts(&text, "]},");
+    }
+    dg_buf_puts(&text, "'id': true}, '$defs': {");
+    for (unsigned i = 0; i < fields + width; i++)
+        add_piece(&text,
+                  "'%i': {'required': ['a%i'], 'properties': {'a%n': {'type': 'string'}, "
+                  "'user': {'$ref': '#/$defs/user'}}},",
+                  i, 0);
+    dg_buf_printf(&text, "'user': {'additionalProperties': false, 'properties': {%s}}}}", user);
+    return schema_of(dg_buf_str(&text).ptr);
+}
+
+START_TEST(reordering_a_wide_union_says_nothing)
+{
+    struct dg_report report =
+        diff_of(untagged_unions(1, 300, false, ""), untagged_unions(1, 300, true, ""), NULL);
+
+    ck_assert_uint_eq(report.findings.len, 0);
+}
+END_TEST
+
+START_TEST(hard_questions_do_not_turn_a_new_optional_field_into_a_failure)
+{
+    struct dg_report report =
+        diff_of(untagged_unions(70, 12, false, ""),
+                untagged_unions(70, 12, false, "'note': {'type': 'string'}"), NULL);
+
+    ck_assert_int_eq(worst_of(&report), DG_SUSPICIOUS);
+    ck_assert(report.incomplete);
 }
 END_TEST
 
@@ -120,6 +166,8 @@ void add_tests(TCase *tests)
 {
     ADD_TABLE(tests, a_worst_case_ends_and_never_passes, cases);
     ADD_TABLE(tests, a_worst_case_that_is_left_alone_says_nothing, cases);
+    tcase_add_test(tests, reordering_a_wide_union_says_nothing);
+    tcase_add_test(tests, hard_questions_do_not_turn_a_new_optional_field_into_a_failure);
     tcase_add_test(tests, validation_does_not_follow_a_fan_out);
     tcase_add_test(tests, a_spent_arena_stops_the_compiler);
 }

@@ -301,7 +301,8 @@ static bool diff_within_budget(struct dg_report *out, size_t *refusals, const st
 {
     *out = (struct dg_report){0};
 
-    enum dg_status status = dg_schema_diff(out, arena, edit->before, edit->after, NULL, &err);
+    enum dg_status status =
+        dg_schema_diff(out, &(struct dg_echoes){0}, arena, edit->before, edit->after, NULL, &err);
     expect(status == DG_OK || (status == DG_ELIMIT && ++*refusals * 100 <= SCHEMAS_PER_BATCH), edit,
            err.message);
     DG_EACH (finding, &out->findings)
