@@ -73,6 +73,22 @@ static bool try_at_its_place(struct hearing *hearing, struct dg_claim *claim, in
     return outcome == DG_MAYBE_VALUE;
 }
 
+static bool only_adds_optional_fields(const struct dg_differ *differ)
+{
+    bool adds = false;
+
+    DG_EACH (claim, &differ->claims) {
+        enum dg_rule_id rule = (*claim)->finding.rule;
+
+        if (rule == DG_RULE_FIELD_ADDED)
+            adds = true;
+        else if (!(*claim)->refuted && !(*claim)->of_overlap && (*claim)->proof != DG_LAST_RESORT &&
+                 (dg_rules[rule].flags & DG_PAYLOAD))
+            return false;
+    }
+    return adds;
+}
+
 /* Every claim gets a glance, and the hard ones share what is left. So a few questions that cannot
  * be answered are called undecided, and neither starve the rest nor fail the whole comparison. */
 static enum dg_status try_all_at_their_places(struct hearing *hearing, struct dg_error *err)
@@ -85,10 +101,17 @@ static enum dg_status try_all_at_their_places(struct hearing *hearing, struct dg
             DG_PUSH(differ->arena, &hard, *claim);
         DG_TRY(dg_work_check(differ->work, err));
     }
+
+    /* Such fields are not held against a change, so nor is a mere doubt about what they overlap. */
+    bool harmless = only_adds_optional_fields(differ);
+
     hearing->solver.defeats = 0;
-    DG_EACH (claim, &hard)
-        if (differ->work->steps > STEPS_IN_RESERVE)
+    DG_EACH (claim, &hard) {
+        if (harmless)
+            (*claim)->refuted |= (*claim)->of_overlap;
+        else if (differ->work->steps > STEPS_IN_RESERVE)
             try_at_its_place(hearing, *claim, DG_STEPS_PER_QUESTION);
+    }
     return DG_OK;
 }
 

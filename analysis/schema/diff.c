@@ -76,7 +76,7 @@ static void compare_pair(struct dg_differ *differ, struct dg_pair *pair)
     pair->visit = visit;
     pair->habit = dg_habit_new(differ->arena);
     pair->habit->outer = pair->place->habit;
-    pair->habit->link = dg_term_if(differ->arena, pair->term[DG_BEFORE], &pair->habit->term);
+    pair->habit->link = dg_term_if(differ->arena, pair->variant, &pair->habit->term);
     if (visit->habit && is_seen_enough(differ, pair, visit)) {
         dg_habit_add(pair->habit, differ->arena, &visit->habit->term);
         if (!dg_str_eq(pair->place->field, visit->field))

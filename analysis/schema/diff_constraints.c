@@ -85,6 +85,15 @@ static void describe(struct dg_differ *differ, struct dg_claim *claim, const str
                          dg_term_text(differ->arena, *term));
 }
 
+static size_t width_of(const struct dg_terms *unions)
+{
+    size_t width = 0;
+
+    DG_EACH (term, unions)
+        width += (*term)->len;
+    return width;
+}
+
 /* That one side allows a value which the other's changed terms reject. */
 static struct dg_claim *claim_facet(struct dg_differ *differ, const struct dg_pair *pair,
                                     const struct facet *facet, const struct dg_terms terms[2],
@@ -99,12 +108,16 @@ static struct dg_claim *claim_facet(struct dg_differ *differ, const struct dg_pa
 
     if (terms[!side].len == 0)
         return NULL;
+    /* A new optional field narrows its variant, and so may end an overlap. That is no news. */
+    if (facet->op == DG_OP_ONE && side == DG_AFTER)
+        subject = dg_term_both(arena, subject, &pair->place->habit->term);
     DG_EACH (term, &terms[!side])
         DG_PUSH(arena, &others, dg_pair_unnamed(arena, pair, *term));
 
     struct dg_claim *claim = dg_claim(differ, pair->place, rule_for(facet, side, edited),
                                       trusted ? DG_PRESUMED : DG_TO_BE_SHOWN, side,
                                       dg_term_but_not(arena, subject, dg_term_all(arena, &others)));
+    claim->of_overlap = facet->op == DG_OP_ONE && width_of(&terms[side]) == width_of(&terms[!side]);
     describe(differ, claim, facet, terms);
     return claim;
 }

@@ -299,6 +299,7 @@ static struct dg_pair *pair_of(const struct matching *matching, const struct cou
         .place = matching->place,
         .types = matching->types,
         .shape = {couple->before->shape, couple->after->shape},
+        .variant = own_term(matching, couple->before),
         .heirs = couple->before->partners,
     };
     for (unsigned side = 0; side < DG_SIDES; side++)

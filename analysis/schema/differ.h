@@ -49,6 +49,7 @@ struct dg_pair {
     unsigned types; /* Both shapes allow them, and they are of one family. */
     const struct dg_shape *shape[2];
     const struct dg_term *term[2]; /* Each shape, limited to those types. */
+    const struct dg_term *variant; /* The old one, less the "at most one" of any "oneOf". */
     struct dg_shapes heirs;        /* All the new shapes that the old one is paired with. */
     const void *visit;             /* The same for each meeting of the same two shapes. */
     struct dg_habit *habit;
@@ -72,6 +73,8 @@ struct dg_claim {
     const struct dg_term *focus;
     struct dg_str keyword;     /* What changed, in case that is all that can be said. */
     struct dg_claim *converse; /* The same change, seen from the new side. */
+    bool
+        of_overlap; /* It asks only whether a "oneOf" that keeps its variants overlaps otherwise. */
     bool refuted, undecided;
 };
 

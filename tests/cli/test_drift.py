@@ -9,7 +9,7 @@ from pathlib import Path
 from unittest import mock
 
 ROOT = Path(__file__).resolve().parents[2]
-EXECUTABLE = os.environ.get("DRIFTGATE_BIN", ROOT / "build" / "driftgate")
+EXECUTABLE = Path(os.environ.get("DRIFTGATE_BIN", ROOT / "build" / "driftgate")).resolve()
 CONTRACT = "contracts/payment.json"
 
 

@@ -128,14 +128,14 @@ START_TEST(reordering_a_wide_union_says_nothing)
 }
 END_TEST
 
-START_TEST(hard_questions_do_not_turn_a_new_optional_field_into_a_failure)
+START_TEST(hard_questions_are_not_held_against_a_new_optional_field)
 {
     struct dg_report report =
         diff_of(untagged_unions(70, 12, false, ""),
                 untagged_unions(70, 12, false, "'note': {'type': 'string'}"), NULL);
 
-    ck_assert_int_eq(worst_of(&report), DG_SUSPICIOUS);
-    ck_assert(report.incomplete);
+    ck_assert_int_eq(worst_of(&report), DG_INFO);
+    ck_assert(!report.incomplete);
 }
 END_TEST
 
@@ -167,7 +167,7 @@ void add_tests(TCase *tests)
     ADD_TABLE(tests, a_worst_case_ends_and_never_passes, cases);
     ADD_TABLE(tests, a_worst_case_that_is_left_alone_says_nothing, cases);
     tcase_add_test(tests, reordering_a_wide_union_says_nothing);
-    tcase_add_test(tests, hard_questions_do_not_turn_a_new_optional_field_into_a_failure);
+    tcase_add_test(tests, hard_questions_are_not_held_against_a_new_optional_field);
     tcase_add_test(tests, validation_does_not_follow_a_fan_out);
     tcase_add_test(tests, a_spent_arena_stops_the_compiler);
 }
