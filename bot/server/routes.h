@@ -5,12 +5,12 @@
 #include "bot/server/listener.h"
 #include "bot/server/workers.h"
 
-struct dg_site {
+struct dg_routes {
     const struct dg_daemon *daemon;
     struct dg_workers *workers;
 };
 
-/* Its context is a struct dg_site. */
+/* Its context is a struct dg_routes. */
 dg_handler dg_route;
 
 #endif
