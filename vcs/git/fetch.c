@@ -1,6 +1,7 @@
 #include "vcs/git/fetch.h"
 
 #include "analysis/base/digest.h"
+#include "analysis/base/url.h"
 #include "vcs/git/internal.h"
 
 #include <inttypes.h>
@@ -19,18 +20,37 @@ struct transfer {
     struct dg_error *err;
 };
 
+/* Even with redirects off, libgit2 follows one to another port of the same host, and some builds
+ * of 1.5 then ask for credentials in the name of the first URL. Credentials that are part of the
+ * URL are lost with it instead. Only plain HTTP through a proxy would spell them out in the
+ * request. */
+static bool carries_token(const struct dg_fetch *fetch)
+{
+    return !*fetch->proxy || dg_str_starts(dg_cstr(fetch->url), "https://");
+}
+
+static const char *url_for(struct dg_arena *arena, const struct dg_fetch *fetch)
+{
+    int host_at = (int)dg_str_find(dg_cstr(fetch->url), DG_S("//")) + 2;
+
+    if (!carries_token(fetch))
+        return fetch->url;
+    return dg_str_format(arena, "%.*s%s:%s@%s", host_at, fetch->url, fetch->user,
+                         dg_url_encode(arena, dg_cstr(fetch->token)), fetch->url + host_at)
+        .ptr;
+}
+
 static int give_token(git_credential **out, const char *url, const char *user, unsigned types,
                       void *payload)
 {
     struct transfer *t = payload;
 
     (void)user, (void)types;
-    if (!dg_str_starts(dg_cstr(url), t->fetch->origin))
-        t->refusal = dg_fail(t->err, DG_EINVAL, "git was sent away from %s", t->fetch->origin);
-    else if (t->token_given)
-        t->refusal = dg_fail(t->err, DG_EDENIED, "the git server refused the token");
-    if (t->refusal != DG_OK)
+    if (t->token_given || !dg_str_starts(dg_cstr(url), t->fetch->origin)) {
+        t->refusal = dg_fail(t->err, DG_EDENIED,
+                             "the git server refused the token, or sent the fetch elsewhere");
         return GIT_EUSER;
+    }
     t->token_given = true;
     return git_credential_userpass_plaintext_new(out, t->fetch->user, t->fetch->token);
 }
@@ -61,9 +81,9 @@ static enum dg_status transfer(struct transfer *t, char **refspecs, size_t count
         options.proxy_opts.type = GIT_PROXY_SPECIFIED;
         options.proxy_opts.url = t->fetch->proxy;
     }
-    t->token_given = false;
+    t->token_given = carries_token(t->fetch);
 
-    int result = git_remote_fetch(t->remote, &(git_strarray){refspecs, count}, &options, NULL);
+    int result = git_remote_fetch(t->remote, &(git_strarray){refspecs, count}, &options, "fetch");
     if (t->refusal != DG_OK)
         return t->refusal;
     if (result == GIT_EAUTH)
@@ -165,7 +185,7 @@ enum dg_status dg_git_fetch(struct dg_fetched *out, struct dg_arena *arena,
     DG_TRY(dg_git_start(arena, err));
     DG_TRY(configure(fetch, err));
     DG_TRY(dg_git_mirror(&t.git, arena, fetch->mirror, err));
-    if (git_remote_create_anonymous(&t.remote, t.git, fetch->url) < 0)
+    if (git_remote_create_anonymous(&t.remote, t.git, url_for(arena, fetch)) < 0)
         return dg_fail_git(err, "cannot fetch %s", fetch->url);
 
     enum dg_status st = fetch_refs(out, &t);
