@@ -31,7 +31,6 @@ static enum dg_status fetch(struct dg_fetching *job, struct dg_result *out,
                                 dg_session_target(review->session)->repository_id)
                       .ptr,
         .url = remote.url,
-        .origin = remote.origin,
         .user = remote.user,
         .token = remote.token,
         .ca_file = account->ca_file,

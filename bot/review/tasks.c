@@ -12,10 +12,10 @@ static void wire_commit(struct dg_wire *wire, struct dg_commit *commit)
 static void fetch_request(struct dg_wire *wire, void *data)
 {
     struct dg_fetch *fetch = &((struct dg_fetching *)data)->request;
-    const char **texts[] = {&fetch->mirror,      &fetch->url,           &fetch->origin,
-                            &fetch->user,        &fetch->token,         &fetch->ca_file,
-                            &fetch->proxy,       &fetch->pull_ref,      &fetch->head,
-                            &fetch->base_branch, &fetch->default_branch};
+    const char **texts[] = {&fetch->mirror,        &fetch->url,     &fetch->user,
+                            &fetch->token,         &fetch->ca_file, &fetch->proxy,
+                            &fetch->pull_ref,      &fetch->head,    &fetch->base_branch,
+                            &fetch->default_branch};
 
     for (size_t i = 0; i < DG_COUNT(texts); i++)
         dg_wire_cstr(wire, texts[i]);

@@ -159,6 +159,24 @@ class Limits(Case):
         self.assert_fails(self.propose(shop.RENAME, branch="second", base="release"))
 
 
+class Credentials(Case):
+    forge_class = GitLab
+
+    def test_a_token_may_hold_what_a_url_cannot(self):
+        self.forge.token += "@:/%41+="
+        self.start()
+        self.blocked_pull()
+
+    def test_on_plain_http_only_the_api_takes_the_proxy(self):
+        proxy = Proxy(self.forge.port)
+        self.addCleanup(proxy.close)
+        self.start(forge={"proxy": proxy.url})
+        self.blocked_pull()
+        direct = {each.operation for each in self.forge.requests
+                  if each.peer_port not in proxy.outgoing_ports}
+        self.assertEqual((direct, proxy.refused), (set(GIT), []))
+
+
 class PrivateNetwork(Case):
     def make_forge(self):
         self.ca_file, context = keys.private_ca(self.directory)

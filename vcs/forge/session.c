@@ -60,15 +60,10 @@ enum dg_status dg_session_remote(struct dg_remote *out, struct dg_session *sessi
                                  struct dg_error *err)
 {
     const struct dg_forge_ops *ops = session->forge->ops;
-    struct dg_str url = dg_cstr(session->forge->account->url), host;
-    size_t host_at = dg_str_find(url, DG_S("//")) + 2;
-    struct dg_str rest = dg_str_slice(url, host_at, url.len);
 
     DG_TRY(ops->sign_in(session, false, err));
-    dg_str_split(&host, &rest, '/');
     *out = (struct dg_remote){
-        .url = DG_PATH(session, "%s/%s.git", url.ptr, session->path),
-        .origin = DG_PATH(session, "%.*s/", (int)(host_at + host.len), url.ptr),
+        .url = DG_PATH(session, "%s/%s.git", session->forge->account->url, session->path),
         .user = ops->git_user,
         .token = session->token,
         .pull_ref = DG_PATH(session, "%s%" PRId64 "/head", ops->pull_refs, session->target.number),

@@ -60,7 +60,7 @@ struct dg_check {
 
 /* How git reaches the repository. All of it comes from the settings, but for the name. */
 struct dg_remote {
-    const char *url, *origin, *user, *token, *pull_ref;
+    const char *url, *user, *token, *pull_ref;
 };
 
 /* Setting *stop, which may be NULL, ends a request in progress. */

@@ -15,44 +15,31 @@ struct transfer {
     const struct dg_fetch *fetch;
     git_repository *git;
     git_remote *remote;
-    bool token_given;
     enum dg_status refusal; /* Set by a callback, since libgit2 loses its reason. */
     struct dg_error *err;
 };
 
-/* Even with redirects off, libgit2 follows one to another port of the same host, and some builds
- * of 1.5 then ask for credentials in the name of the first URL. Credentials that are part of the
- * URL are lost with it instead. Only plain HTTP through a proxy would spell them out in the
- * request. */
-static bool carries_token(const struct dg_fetch *fetch)
-{
-    return !*fetch->proxy || dg_str_starts(dg_cstr(fetch->url), "https://");
-}
-
-static const char *url_for(struct dg_arena *arena, const struct dg_fetch *fetch)
+/* Even with redirects off, libgit2 follows one to another port of the same host, and some builds of
+ * 1.5 then ask for credentials in the name of the first URL. So no callback ever gives the token:
+ * it is part of the URL, and is lost with it. */
+static const char *url_with_token(struct dg_arena *arena, const struct dg_fetch *fetch)
 {
     int host_at = (int)dg_str_find(dg_cstr(fetch->url), DG_S("//")) + 2;
 
-    if (!carries_token(fetch))
-        return fetch->url;
     return dg_str_format(arena, "%.*s%s:%s@%s", host_at, fetch->url, fetch->user,
                          dg_url_encode(arena, dg_cstr(fetch->token)), fetch->url + host_at)
         .ptr;
 }
 
-static int give_token(git_credential **out, const char *url, const char *user, unsigned types,
-                      void *payload)
+static int withhold_token(git_credential **out, const char *url, const char *user, unsigned types,
+                          void *payload)
 {
     struct transfer *t = payload;
 
-    (void)user, (void)types;
-    if (t->token_given || !dg_str_starts(dg_cstr(url), t->fetch->origin)) {
-        t->refusal = dg_fail(t->err, DG_EDENIED,
-                             "the git server refused the token, or sent the fetch elsewhere");
-        return GIT_EUSER;
-    }
-    t->token_given = true;
-    return git_credential_userpass_plaintext_new(out, t->fetch->user, t->fetch->token);
+    (void)out, (void)url, (void)user, (void)types;
+    t->refusal = dg_fail(t->err, DG_EDENIED,
+                         "the git server refused the token, or sent the fetch elsewhere");
+    return GIT_EUSER;
 }
 
 static int watch_size(const git_indexer_progress *progress, void *payload)
@@ -74,14 +61,15 @@ static enum dg_status transfer(struct transfer *t, char **refspecs, size_t count
     options.download_tags = GIT_REMOTE_DOWNLOAD_TAGS_NONE;
     options.update_fetchhead = 0;
     options.follow_redirects = GIT_REMOTE_REDIRECT_NONE;
-    options.callbacks.credentials = give_token;
+    options.callbacks.credentials = withhold_token;
     options.callbacks.transfer_progress = watch_size;
     options.callbacks.payload = t;
-    if (*t->fetch->proxy) {
+    /* For plain HTTP libgit2 goes round the proxy all the same, with the token in the request line.
+     */
+    if (*t->fetch->proxy && dg_str_starts(dg_cstr(t->fetch->url), "https://")) {
         options.proxy_opts.type = GIT_PROXY_SPECIFIED;
         options.proxy_opts.url = t->fetch->proxy;
     }
-    t->token_given = carries_token(t->fetch);
 
     int result = git_remote_fetch(t->remote, &(git_strarray){refspecs, count}, &options, "fetch");
     if (t->refusal != DG_OK)
@@ -185,7 +173,7 @@ enum dg_status dg_git_fetch(struct dg_fetched *out, struct dg_arena *arena,
     DG_TRY(dg_git_start(arena, err));
     DG_TRY(configure(fetch, err));
     DG_TRY(dg_git_mirror(&t.git, arena, fetch->mirror, err));
-    if (git_remote_create_anonymous(&t.remote, t.git, url_for(arena, fetch)) < 0)
+    if (git_remote_create_anonymous(&t.remote, t.git, url_with_token(arena, fetch)) < 0)
         return dg_fail_git(err, "cannot fetch %s", fetch->url);
 
     enum dg_status st = fetch_refs(out, &t);

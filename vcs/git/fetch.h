@@ -10,10 +10,9 @@
 
 /* No string is NULL; an empty one is not set. */
 struct dg_fetch {
-    const char *mirror; /* Made if it is missing. Fetches into one mirror take turns. */
-    const char *url;    /* Built from the settings, never taken from a webhook. */
-    const char *origin; /* "SCHEME://HOST[:PORT]/": the only place that the token goes. */
-    const char *user, *token;
+    const char *mirror;       /* Made if it is missing. Fetches into one mirror take turns. */
+    const char *url;          /* Built from the settings, never taken from a webhook. */
+    const char *user, *token; /* They go to the URL's origin only. */
     const char *ca_file, *proxy;
     const char *pull_ref; /* In the base repository: a fork is never contacted. */
     const char *head;     /* The commit wanted, whatever pull_ref says so far. */

@@ -1,4 +1,4 @@
-"""A CONNECT proxy that leads to one loopback port and nowhere else."""
+"""A proxy, for CONNECT and for plain HTTP, that leads to one loopback port and nowhere else."""
 
 from __future__ import annotations
 
@@ -18,24 +18,31 @@ class _Tunnel(socketserver.StreamRequestHandler):
 
     def handle(self) -> None:
         proxy = self.server.owner
-        asked = self.rfile.readline().decode(errors="replace").split()[:2]
-        while self.rfile.readline().strip():
-            pass
-        if asked != ["CONNECT", f"localhost:{proxy.target_port}"]:
-            proxy.refused.append(" ".join(asked))
+        first = self.rfile.readline()
+        origin = f" http://127.0.0.1:{proxy.target_port}/".encode()
+        tunnel = first.startswith(f"CONNECT localhost:{proxy.target_port} ".encode())
+        if not tunnel and origin not in first:
+            proxy.refused.append(first.decode(errors="replace"))
             self.wfile.write(b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n")
             return
         with contextlib.suppress(OSError), \
                 socket.create_connection(("127.0.0.1", proxy.target_port)) as target:
             proxy.outgoing_ports.add(target.getsockname()[1])
-            self.wfile.write(b"HTTP/1.1 200 Connection established\r\n\r\n")
-            other = {self.connection: target, target: self.connection}
+            if tunnel:
+                while self.rfile.readline().strip():
+                    pass
+                self.wfile.write(b"HTTP/1.1 200 Connection established\r\n\r\n")
+            else:
+                target.sendall(first.replace(origin, b" /"))
             while True:
-                for source in select.select(list(other), [], [])[0]:
+                for source in select.select([self.connection, target], [], [])[0]:
                     data = source.recv(65536)
                     if not data:
                         return
-                    other[source].sendall(data)
+                    if source is target:
+                        self.connection.sendall(data)
+                    else:
+                        target.sendall(data.replace(origin, b" /"))
 
 
 class Proxy:
