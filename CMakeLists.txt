@@ -46,6 +46,8 @@ pkg_check_modules(git2 REQUIRED IMPORTED_TARGET libgit2>=1.5)
 pkg_check_modules(jsonc REQUIRED IMPORTED_TARGET json-c)
 pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
 pkg_check_modules(pcre2 REQUIRED IMPORTED_TARGET libpcre2-8)
+pkg_check_modules(pq REQUIRED IMPORTED_TARGET libpq)
+pkg_check_modules(seccomp REQUIRED IMPORTED_TARGET libseccomp)
 pkg_check_modules(sqlite REQUIRED IMPORTED_TARGET sqlite3>=3.35)
 pkg_check_modules(yaml REQUIRED IMPORTED_TARGET yaml-0.1)
 
@@ -64,19 +66,26 @@ dg_part(doc FOLDERS analysis/base analysis/doc analysis/source
 dg_part(jsonc FOLDERS analysis/jsonc USES dg_doc PkgConfig::jsonc)
 dg_part(report FOLDERS analysis/report USES dg_doc)
 dg_part(schema FOLDERS analysis/schema USES dg_report PkgConfig::pcre2 m)
-dg_part(analysis FOLDERS analysis/scan analysis/drift USES dg_schema)
-dg_part(render FOLDERS render USES dg_report dg_jsonc)
+dg_part(graph FOLDERS analysis/graph USES dg_report)
+dg_part(brokers FOLDERS analysis/brokers USES dg_graph PkgConfig::pcre2 m)
+dg_part(analysis FOLDERS analysis/scan analysis/delivery analysis/drift analysis/index
+    USES dg_brokers dg_jsonc dg_schema)
+dg_part(render FOLDERS render USES dg_analysis)
 dg_part(config FOLDERS config USES dg_report)
 dg_part(clock FOLDERS vcs/clock)
 dg_part(git FOLDERS vcs/git USES dg_doc PkgConfig::git2)
 dg_part(forge FOLDERS vcs/forge USES dg_jsonc dg_clock PkgConfig::curl Threads::Threads)
-dg_part(bot FOLDERS bot/catalog bot/log bot/process bot/review bot/server bot/store
-    USES dg_analysis dg_config dg_forge dg_git dg_render PkgConfig::microhttpd PkgConfig::sqlite)
+dg_part(bot FOLDERS bot/catalog bot/doctor bot/index bot/log bot/metrics bot/pages bot/process
+        bot/review bot/server bot/store bot/verify
+    USES dg_analysis dg_config dg_forge dg_git dg_render PkgConfig::microhttpd PkgConfig::pq
+        PkgConfig::seccomp PkgConfig::sqlite)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS bot/cli/*.c)
 add_executable(driftgate ${cli_sources})
 target_compile_options(driftgate PRIVATE ${DG_WARNINGS})
 target_link_libraries(driftgate PRIVATE dg_bot)
+
+include(config/install.cmake)
 
 if(DG_TESTS)
     enable_testing()

@@ -28,12 +28,14 @@ static enum dg_status read_patterns(struct dg_strs *out, struct dg_arena *arena,
 static enum dg_status read_rules(struct dg_policy *policy, struct dg_arena *arena,
                                  const struct dg_node *rules, struct dg_error *err)
 {
-    const char *kinds[DG_RULE_COUNT + 1] = {0};
+    const char *kinds[2 * DG_RULE_COUNT + 1] = {0};
 
     if (!rules || rules->kind == DG_NULL)
         return DG_OK;
-    for (int id = 0; id < DG_RULE_COUNT; id++)
-        kinds[id] = dg_str_copy(arena, dg_rule_kind((enum dg_rule_id)id)).ptr;
+    for (int id = 0; id < DG_RULE_COUNT; id++) {
+        kinds[id] = dg_str_copy(arena, dg_rule_code((enum dg_rule_id)id)).ptr;
+        kinds[DG_RULE_COUNT + id] = dg_str_copy(arena, dg_rule_kind((enum dg_rule_id)id)).ptr;
+    }
     DG_TRY(dg_expect_keys(rules, kinds, err));
 
     /* The defaults may be shared, so the next push must copy them. */

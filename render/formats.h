@@ -7,6 +7,10 @@
 struct dg_str dg_render_text(struct dg_arena *arena, const struct dg_report *report);
 struct dg_str dg_render_json(struct dg_arena *arena, const struct dg_report *report);
 
+/* Adds the member "source" to a JSON object, unless the place has no file. */
+struct json_object;
+void dg_render_source(struct json_object *out, struct dg_location where);
+
 /* Workflow commands, which GitHub Actions turns into annotations. */
 struct dg_str dg_render_workflow(struct dg_arena *arena, const struct dg_report *report);
 

@@ -14,7 +14,7 @@ static void add_usage(struct json_object *out, const struct dg_usage *usage)
     dg_jsonc_add_strs(lists, "unaffected", &usage->unaffected);
 }
 
-static void add_source(struct json_object *out, struct dg_location where)
+void dg_render_source(struct json_object *out, struct dg_location where)
 {
     if (where.file.len == 0)
         return;
@@ -25,6 +25,28 @@ static void add_source(struct json_object *out, struct dg_location where)
         dg_jsonc_add_int(source, "line", where.line);
     if (where.in_base)
         dg_jsonc_add_bool(source, "inBase", true);
+    if (where.repository.len)
+        dg_jsonc_add_str(source, "repo", where.repository);
+}
+
+static void add_path(struct json_object *out, const char *key, const struct dg_path *path)
+{
+    static const char *const states[] = {[DG_HOP_PASSED] = "passed",
+                                         [DG_HOP_DOUBTED] = "unknown",
+                                         [DG_HOP_STOPPED] = "stopped",
+                                         [DG_HOP_UNREACHED] = "unreached"};
+    struct json_object *hops = path->len ? dg_jsonc_add_array(out, key) : NULL;
+
+    DG_EACH (hop, path) {
+        struct json_object *entry = dg_jsonc_add_object(hops, NULL);
+
+        dg_jsonc_add_str(entry, "entity", hop->entity);
+        dg_jsonc_add_str(entry, "name", hop->name);
+        if (hop->filter.len)
+            dg_jsonc_add_str(entry, "rule", hop->filter);
+        dg_jsonc_add_cstr(entry, "state", states[hop->state]);
+        dg_render_source(entry, hop->where);
+    }
 }
 
 static void add_diff(struct json_object *out, const struct dg_finding *finding,
@@ -59,6 +81,12 @@ static void add_finding(struct json_object *out, struct dg_arena *arena,
     dg_jsonc_add_str(out, "domain", finding->domain);
     dg_jsonc_add_str(out, "eventId", finding->event);
     dg_jsonc_add_str(out, "kind", dg_rule_kind(finding->rule));
+    if (dg_rule_confidence(finding->rule)) {
+        dg_jsonc_add_str(out, "code", dg_rule_code(finding->rule));
+        dg_jsonc_add_cstr(out, "confidence", dg_rule_confidence(finding->rule));
+    }
+    if (dg_finding_get(finding, "environment").len)
+        dg_jsonc_add_str(out, "environment", dg_finding_get(finding, "environment"));
     dg_jsonc_add_cstr(out, "severity", dg_severity_names[finding->severity]);
     dg_jsonc_add_bool(out, "blocking", finding->blocks);
     if (finding->severity == DG_INFO && (dg_rules[finding->rule].flags & DG_ADDITIVE))
@@ -69,8 +97,12 @@ static void add_finding(struct json_object *out, struct dg_arena *arena,
     if (advice.len)
         dg_jsonc_add_str(out, "advice", dg_buf_str(&advice));
     dg_jsonc_add_strs(out, "consumers", &consumers);
+    if (finding->usage.hidden)
+        dg_jsonc_add_int(out, "hiddenConsumers", (int64_t)finding->usage.hidden);
     add_usage(out, &finding->usage);
-    add_source(out, finding->where);
+    dg_render_source(out, finding->where);
+    add_path(out, "pathBefore", &finding->before);
+    add_path(out, "pathAfter", &finding->after);
     add_diff(out, finding, dg_buf_str(&message));
     if (finding->witness.len)
         dg_jsonc_add_raw(out, "witness", finding->witness);

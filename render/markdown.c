@@ -42,7 +42,8 @@ static void put_link(struct dg_buf *buf, struct dg_location where,
                      const struct dg_occasion *occasion)
 {
     const char *files = where.in_base ? occasion->base_files : occasion->head_files;
-    const char *path = files ? dg_url_encode_path(buf->arena, where.file) : NULL;
+    const char *path =
+        files && !where.repository.len ? dg_url_encode_path(buf->arena, where.file) : NULL;
 
     if (!path)
         return;
@@ -92,6 +93,7 @@ static void put_finding(struct dg_buf *buf, size_t number, const struct dg_findi
     dg_prose_statement(buf, finding, DG_MARKDOWN);
     if (finding->severity > DG_INFO)
         put_line(buf, indent, "", dg_prose_consumers, finding, "");
+    put_line(buf, indent, "Path: ", dg_prose_path, finding, "");
     put_line(buf, indent, "**Next:** ", dg_prose_advice, finding, ".");
     dg_buf_printf(buf, "  \n%*s", indent, "");
     if (finding->where.file.len) {

@@ -42,7 +42,11 @@ static void fill(struct dg_buf *buf, struct dg_str rest, const struct dg_finding
 
 void dg_prose_message(struct dg_buf *buf, const struct dg_finding *finding, enum dg_medium medium)
 {
+    if (dg_finding_get(finding, "environment").len)
+        fill(buf, DG_S("in the environment {environment}, "), finding, medium);
     fill(buf, dg_cstr(dg_rules[finding->rule].sentence), finding, medium);
+    if (dg_finding_get(finding, "note").len)
+        fill(buf, DG_S("; note that {note}"), finding, medium);
 }
 
 static struct dg_str joined(struct dg_arena *arena, struct dg_str first, const char *joint,
@@ -99,6 +103,30 @@ void dg_prose_consumers(struct dg_buf *buf, const struct dg_finding *finding, en
         dg_buf_puts(buf, group->tail);
         space = " ";
     }
+    if (usage->hidden)
+        dg_buf_printf(buf, "%s%s %zu %s.", space, breaks ? "Breaks" : "Concerns", usage->hidden,
+                      usage->hidden == 1 ? "consumer in a private repository"
+                                         : "consumers in private repositories");
+}
+
+void dg_prose_path(struct dg_buf *buf, const struct dg_finding *finding, enum dg_medium medium)
+{
+    static const char *const arrows[] = {[DG_HOP_PASSED] = " → ",
+                                         [DG_HOP_DOUBTED] = " ? ",
+                                         [DG_HOP_STOPPED] = " ✗ ",
+                                         [DG_HOP_UNREACHED] = " → "};
+    const struct dg_path *path = &finding->after;
+
+    for (size_t i = 0; i < path->len && i < MAX_NAMES_SHOWN; i++) {
+        const struct dg_hop *hop = &path->at[i];
+
+        if (i && hop->filter.len) {
+            dg_buf_puts(buf, " → if ");
+            dg_quote(buf, hop->filter, medium, DG_NAME_BYTES);
+        }
+        dg_buf_puts(buf, i ? arrows[hop->state] : "");
+        dg_quote(buf, hop->name, medium, DG_NAME_BYTES);
+    }
 }
 
 void dg_prose_advice(struct dg_buf *buf, const struct dg_finding *finding, enum dg_medium medium)
@@ -121,21 +149,28 @@ void dg_prose_place(struct dg_buf *buf, const struct dg_finding *finding, enum d
     dg_quote(buf, joined(buf->arena, finding->where.file, ":", line), medium, DG_NAME_BYTES);
     if (finding->where.in_base)
         dg_buf_puts(buf, " in the base");
+    if (finding->where.repository.len) {
+        dg_buf_puts(buf, " in ");
+        dg_quote(buf, finding->where.repository, medium, DG_NAME_BYTES);
+    }
 }
 
 static size_t count_blocked_consumers(struct dg_arena *arena, const struct dg_report *report)
 {
     struct dg_map consumers = {0};
+    size_t hidden = 0; /* Two findings may hide the same ones, so this is the least there can be. */
 
     DG_EACH (finding, &report->findings) {
         if (!finding->blocks)
             continue;
+        if (finding->usage.hidden > hidden)
+            hidden = finding->usage.hidden;
         DG_EACH (name, &finding->usage.reads)
             dg_map_add(&consumers, arena, *name);
         DG_EACH (name, &finding->usage.unspecified)
             dg_map_add(&consumers, arena, *name);
     }
-    return consumers.len;
+    return consumers.len + hidden;
 }
 
 static const char *plural(size_t count)

@@ -17,6 +17,9 @@ void dg_prose_statement(struct dg_buf *buf, const struct dg_finding *finding,
 void dg_prose_consumers(struct dg_buf *buf, const struct dg_finding *finding,
                         enum dg_medium medium);
 
+/* The way that a message now takes, with "✗" where it stops. Nothing if the finding has none. */
+void dg_prose_path(struct dg_buf *buf, const struct dg_finding *finding, enum dg_medium medium);
+
 /* What to do next, with no full stop. Nothing if there is nothing to do. */
 void dg_prose_advice(struct dg_buf *buf, const struct dg_finding *finding, enum dg_medium medium);
 

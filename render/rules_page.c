@@ -17,7 +17,7 @@ static void put_table(struct dg_buf *buf, enum dg_severity severity, const char 
         bool excusable = severity > DG_INFO && (rule->flags & (DG_PAYLOAD | DG_PROMISE));
 
         if (rule->severity == severity)
-            dg_buf_printf(buf, "| `%.*s` | %s | %s |\n", DG_FMT(dg_rule_kind((enum dg_rule_id)id)),
+            dg_buf_printf(buf, "| `%.*s` | %s | %s |\n", DG_FMT(dg_rule_code((enum dg_rule_id)id)),
                           rule->when, excusable ? "yes" : "");
     }
 }

@@ -13,6 +13,10 @@ void dg_render_note(struct dg_buf *buf, const struct dg_finding *finding, int in
         dg_prose_consumers(&consumers, finding, DG_PLAIN);
     if (consumers.len)
         dg_buf_printf(buf, "\n%*s%s", indent, "", consumers.ptr);
+    if (finding->after.len) {
+        dg_buf_printf(buf, "\n%*sPath: ", indent, "");
+        dg_prose_path(buf, finding, DG_PLAIN);
+    }
     if (finding->witness.len) {
         dg_buf_printf(buf, "\n%*sShown by: ", indent, "");
         dg_escape(buf, finding->witness, DG_PLAIN, DG_PAYLOAD_BYTES);
@@ -31,7 +35,7 @@ static void put_finding(struct dg_buf *buf, const struct dg_finding *finding)
         dg_prose_place(buf, finding, DG_PLAIN);
         dg_buf_puts(buf, ", ");
     }
-    dg_buf_printf(buf, "%.*s, id %.*s%s\n\n", DG_FMT(dg_rule_kind(finding->rule)), DG_ID_LENGTH,
+    dg_buf_printf(buf, "%.*s, id %.*s%s\n\n", DG_FMT(dg_rule_code(finding->rule)), DG_ID_LENGTH,
                   finding->fingerprint.hex, finding->acknowledged ? ", acknowledged" : "");
 }
 

@@ -32,7 +32,7 @@ static void put_command(struct dg_buf *buf, const struct dg_finding *finding)
             dg_buf_printf(buf, ",line=%u", finding->where.line);
         dg_buf_putc(buf, ',');
     }
-    dg_buf_printf(buf, "title=%.*s::", DG_FMT(dg_rule_kind(finding->rule)));
+    dg_buf_printf(buf, "title=%.*s::", DG_FMT(dg_rule_code(finding->rule)));
     dg_render_note(&note, finding, 0);
     put_encoded(buf, dg_buf_str(&note), "");
     dg_buf_putc(buf, '\n');

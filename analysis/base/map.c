@@ -3,7 +3,7 @@
 static char present;
 
 /* The seed is an address, which differs from run to run: a file cannot choose keys that collide. */
-static uint64_t hash(struct dg_str key)
+uint64_t dg_map_hash(struct dg_str key)
 {
     uint64_t state = (uint64_t)(uintptr_t)&present;
 
@@ -18,7 +18,7 @@ static uint64_t hash(struct dg_str key)
 static uint32_t *probe(const struct dg_map *map, struct dg_str key)
 {
     size_t mask = map->slot_count - 1;
-    size_t i = (size_t)hash(key) & mask;
+    size_t i = (size_t)dg_map_hash(key) & mask;
 
     while (map->slots[i] && !dg_str_eq(map->at[map->slots[i] - 1].key, key))
         i = (i + 1) & mask;

@@ -29,4 +29,7 @@ struct dg_entry *dg_map_entry(struct dg_map *map, struct dg_arena *arena, struct
 /* Treats the map as a set: adds the key and says whether it is new. */
 bool dg_map_add(struct dg_map *map, struct dg_arena *arena, struct dg_str key);
 
+/* The table's hash, which differs from run to run. */
+uint64_t dg_map_hash(struct dg_str key);
+
 #endif

@@ -92,8 +92,7 @@ static void count_side(struct census *census, const struct dg_event *event,
                 claim->reader.reads_anything = true;
         }
     DG_EACH (consumption, consumptions) {
-        struct dg_location where = {.file = DG_S(DG_CONSUMES_FILE), .line = consumption->line};
-        struct claim *claim = count(census, &consumption->consumer, where);
+        struct claim *claim = count(census, &consumption->consumer, consumption->where);
 
         if (!consumption->consumer.declares_fields && !claim->fields_in_metadata)
             claim->reader.reads_anything = true;

@@ -10,12 +10,8 @@ bool dg_drift_may_read(struct dg_str path)
 
 static bool is_harmful(const struct dg_policy *policy, enum dg_rule_id rule)
 {
-    enum dg_severity severity = dg_rules[rule].severity;
-
-    DG_EACH (override, &policy->overrides)
-        if (dg_str_eq(override->kind, dg_rule_kind(rule)) && override->severity < severity)
-            severity = override->severity;
-    return severity >= DG_SUSPICIOUS;
+    return dg_rules[rule].severity >= DG_SUSPICIOUS &&
+           dg_policy_severity(policy, rule) >= DG_SUSPICIOUS;
 }
 
 /* Whether a finding about the event, from the first on, is one that a version should announce. */

@@ -11,6 +11,18 @@ struct dg_finding *dg_report_add(struct dg_report *report, struct dg_arena *aren
     return &report->findings.at[report->findings.len - 1];
 }
 
+struct dg_finding *dg_report_say(struct dg_report *report, struct dg_arena *arena,
+                                 enum dg_rule_id rule, struct dg_location where,
+                                 const struct dg_named *args)
+{
+    struct dg_finding *finding = dg_report_add(report, arena, rule);
+
+    finding->where = where;
+    for (; args->name; args++)
+        dg_finding_arg(finding, arena, args->name, args->value);
+    return finding;
+}
+
 void dg_finding_arg(struct dg_finding *finding, struct dg_arena *arena, const char *name,
                     struct dg_str value)
 {
@@ -37,8 +49,7 @@ struct dg_strs dg_finding_consumers(struct dg_arena *arena, const struct dg_find
     return hit;
 }
 
-/* The line and the commit are left out, so that a finding is the same one after a rebase. */
-static struct dg_digest fingerprint(struct dg_buf *scratch, const struct dg_finding *finding)
+struct dg_digest dg_finding_fingerprint(struct dg_buf *scratch, const struct dg_finding *finding)
 {
     struct dg_strs consumers = dg_finding_consumers(scratch->arena, finding);
 
@@ -56,12 +67,13 @@ static struct dg_digest fingerprint(struct dg_buf *scratch, const struct dg_find
     return dg_digest_of(dg_buf_str(scratch));
 }
 
-static enum dg_severity severity_of(enum dg_rule_id rule, const struct dg_policy *policy)
+enum dg_severity dg_policy_severity(const struct dg_policy *policy, enum dg_rule_id rule)
 {
     enum dg_severity severity = dg_rules[rule].severity;
 
     DG_EACH (override, &policy->overrides)
-        if (dg_str_eq(override->kind, dg_rule_kind(rule)))
+        if (dg_str_eq(override->kind, dg_rule_kind(rule)) ||
+            dg_str_eq(override->kind, dg_rule_code(rule)))
             severity = override->severity;
     return severity;
 }
@@ -74,7 +86,7 @@ static void judge(struct dg_finding *finding, const struct dg_policy *policy)
     bool gated_elsewhere = policy->compatibility != DG_COMPAT_UNSET && (flags & DG_PAYLOAD);
     enum dg_severity bar = policy->fail_on == DG_FAIL_ON_SUSPICIOUS ? DG_SUSPICIOUS : DG_BREAKING;
 
-    finding->severity = severity_of(finding->rule, policy);
+    finding->severity = dg_policy_severity(policy, finding->rule);
     finding->acknowledged = excused && finding->severity == DG_BREAKING;
     finding->blocks = finding->severity >= bar && !excused && !gated_elsewhere &&
                       policy->fail_on != DG_FAIL_ON_NEVER;
@@ -111,7 +123,7 @@ void dg_report_conclude(struct dg_report *report, struct dg_arena *arena,
 
     DG_EACH (finding, &report->findings) {
         judge(finding, policy);
-        finding->fingerprint = fingerprint(&scratch, finding);
+        finding->fingerprint = dg_finding_fingerprint(&scratch, finding);
     }
     DG_SORT(&report->findings, by_urgency);
     DG_EACH (finding, &report->findings)

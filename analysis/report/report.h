@@ -13,9 +13,10 @@ struct dg_arg {
 };
 
 struct dg_location {
-    struct dg_str file; /* Empty if there is none. */
-    unsigned line;      /* 0 if it is the whole file. */
-    bool in_base;       /* The place exists only before the change. */
+    struct dg_str file;       /* Empty if there is none. */
+    unsigned line;            /* 0 if it is the whole file. */
+    bool in_base;             /* The place exists only before the change. */
+    struct dg_str repository; /* Empty unless the file is another repository's. */
 };
 
 /* Each list is sorted, and no consumer is in two. */
@@ -23,7 +24,26 @@ struct dg_usage {
     struct dg_strs reads;       /* They declare that they read what changed. */
     struct dg_strs unspecified; /* They may read anything. */
     struct dg_strs unaffected;  /* They declare that they read other fields only. */
+    size_t hidden;              /* More who are hit, in repositories that may not be named here. */
 };
+
+enum dg_hop_state {
+    DG_HOP_PASSED,
+    DG_HOP_DOUBTED,
+    DG_HOP_STOPPED,   /* The message does not get from the hop before to this one. */
+    DG_HOP_UNREACHED, /* It stopped earlier. */
+};
+
+/* One place on a message's way from its producer to its consumer. */
+struct dg_hop {
+    struct dg_str entity; /* "producer", "exchange", "queue", "consumer". */
+    struct dg_str name;
+    struct dg_str filter;     /* On the way in; or empty. */
+    struct dg_location where; /* Of the way in. */
+    enum dg_hop_state state;
+};
+
+struct dg_path DG_VEC(struct dg_hop);
 
 struct dg_finding {
     enum dg_rule_id rule;
@@ -31,8 +51,9 @@ struct dg_finding {
     struct DG_VEC(struct dg_arg) args;
     struct dg_usage usage;
     struct dg_location where;
-    struct dg_str witness; /* A payload that shows the change, as JSON; or empty. */
-    bool major_raised;     /* Both sides declare a version, and the major is now higher. */
+    struct dg_str witness;        /* A payload that shows the change, as JSON; or empty. */
+    struct dg_path before, after; /* The way that a message takes; either may be empty. */
+    bool major_raised;            /* Both sides declare a version, and the major is now higher. */
 
     /* Set by dg_report_conclude. */
     enum dg_severity severity;
@@ -70,6 +91,20 @@ struct dg_tally {
 struct dg_finding *dg_report_add(struct dg_report *report, struct dg_arena *arena,
                                  enum dg_rule_id rule);
 
+struct dg_named {
+    const char *name;
+    struct dg_str value;
+};
+
+/* The same, with a place and arguments: DG_REPORT(report, arena, rule, where, {"queue", name}). */
+#define DG_REPORT(report, arena, rule, where, ...)                                                 \
+    dg_report_say(report, arena, rule, where, (const struct dg_named[]){__VA_ARGS__, {0}})
+
+/* The arguments end with a zeroed one. */
+struct dg_finding *dg_report_say(struct dg_report *report, struct dg_arena *arena,
+                                 enum dg_rule_id rule, struct dg_location where,
+                                 const struct dg_named *args);
+
 /* Appends an argument; a name may repeat, to make a list. Both strings are borrowed. */
 void dg_finding_arg(struct dg_finding *finding, struct dg_arena *arena, const char *name,
                     struct dg_str value);
@@ -79,6 +114,11 @@ struct dg_str dg_finding_get(const struct dg_finding *finding, const char *name)
 
 /* Who is hit: those who read what changed and those who may, sorted. */
 struct dg_strs dg_finding_consumers(struct dg_arena *arena, const struct dg_finding *finding);
+
+/* What makes two findings the same one. Lines and commits are left out, so it survives a rebase. */
+struct dg_digest dg_finding_fingerprint(struct dg_buf *scratch, const struct dg_finding *finding);
+
+enum dg_severity dg_policy_severity(const struct dg_policy *policy, enum dg_rule_id rule);
 
 /* Applies the policy, drops repeats and what is switched off, and puts what blocks first.
  * Call it once, after the last finding is added and before the report is read. */

@@ -22,10 +22,19 @@ enum {
     DG_ADDITIVE = 1 << 0, /* It adds to a contract. */
     DG_PAYLOAD = 1 << 1,  /* It is about which payloads are valid. */
     DG_PROMISE = 1 << 2,  /* It is about what they mean, or how they are delivered. */
+
+    /* A rule about delivery has one of these four, which is its confidence. */
+    DG_CONFIRMED = 1 << 3, /* The configuration is wrong on its own terms. */
+    DG_NEEDED = 1 << 4,    /* It misses something that was declared to be needed. */
+    DG_POSSIBLE = 1 << 5,  /* It may matter; the files cannot say. */
+    DG_UNSURE = 1 << 6,    /* Part of a route was not evaluated. */
+    DG_CONFIDENCES = DG_CONFIRMED | DG_NEEDED | DG_POSSIBLE | DG_UNSURE,
+
+    DG_AUDIT = 1 << 7, /* It is about the topology as such, and not about a declared route. */
 };
 
 struct dg_rule {
-    /* "KIND" or "KIND.case". The kind is the public name; the whole key enters fingerprints.
+    /* "CODE" or "CODE.case". The code is the public name; the whole key enters fingerprints.
      * Neither may change once released. */
     const char *key;
     enum dg_severity severity;
@@ -39,7 +48,14 @@ struct dg_rule {
 
 extern const struct dg_rule dg_rules[DG_RULE_COUNT];
 
+/* The key, less any case. */
+struct dg_str dg_rule_code(enum dg_rule_id rule);
+
+/* The same, but for rules with a confidence, which share two kinds. A policy may name either. */
 struct dg_str dg_rule_kind(enum dg_rule_id rule);
+
+/* "confirmed", "policy", "possible" or "unknown"; NULL if the rule has none. */
+const char *dg_rule_confidence(enum dg_rule_id rule);
 
 /* "off", "info", "suspicious" and "breaking" by severity, then NULL. */
 extern const char *const dg_severity_names[];

@@ -1,4 +1,5 @@
-/* catalog.h: the events that one tree declares, who consumes them, and what could not be read.
+/* catalog.h: the events that one tree declares, who consumes them, its brokers, and what could not
+ * be read.
  *
  * This is data; scan.h fills it. Every string in it is untrusted, and all of it lives in the arena
  * of the scan.
@@ -6,7 +7,7 @@
 #ifndef DG_CATALOG_H
 #define DG_CATALOG_H
 
-#include "analysis/base/map.h"
+#include "analysis/graph/graph.h"
 #include "analysis/schema/schema.h"
 
 #define DG_CONSUMES_FILE    "autocatalog.consumes.json"
@@ -53,10 +54,15 @@ struct dg_promise {
     int64_t max_lateness_ms;
 };
 
+/* A client's setting, which need not be declared. */
+enum dg_switch { DG_UNSAID, DG_SWITCHED_OFF, DG_SWITCHED_ON };
+
 /* One place where an event is published. An absent string has no ptr. */
 struct dg_transport {
     struct dg_str address, routing_key, identity, source, detail_type;
+    struct dg_str vhost; /* Chooses among namesakes: a vhost, cluster, namespace or template. */
     struct dg_strs protocols, headers;
+    enum dg_switch confirms, mandatory, persistent;
     struct dg_location where;
 };
 
@@ -116,7 +122,10 @@ struct dg_consumption {
     struct dg_str event; /* DOMAIN/ID */
     struct dg_str queue, group, identity, dead_letter_queue;
     int64_t recovery_ms, processing_window_ms, max_attempts;
-    unsigned line;
+    enum dg_switch automatic_ack;
+    bool unbounded_prefetch;
+    int64_t prefetch, concurrency;
+    struct dg_location where;
 };
 
 struct dg_consumptions DG_VEC(struct dg_consumption);
@@ -139,10 +148,14 @@ struct dg_fault {
 
 struct dg_faults DG_VEC(struct dg_fault);
 
+struct dg_graphs DG_VEC(struct dg_graph *);
+
 struct dg_catalog {
-    struct dg_events events; /* The current ones, sorted by domain, id and version. */
-    struct dg_events others; /* The rest, in the same order. */
-    struct dg_map consumes;  /* DOMAIN/ID to struct dg_consumptions. */
+    struct dg_events events;   /* The current ones, sorted by domain, id and version. */
+    struct dg_events others;   /* The rest, in the same order. */
+    struct dg_map consumes;    /* DOMAIN/ID to struct dg_consumptions. */
+    struct dg_graphs graphs;   /* One for each broker and environment that the tree configures. */
+    struct dg_str environment; /* What the tree says that it is for; or empty. */
     struct dg_faults errors;
     struct dg_strs stray_pages; /* Of event folders that lack a manifest. Only dg_scan looks. */
     struct dg_tree *tree;

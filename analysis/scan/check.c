@@ -144,11 +144,8 @@ static enum dg_status check_fields(const struct checker *checker, const struct d
         return DG_OK; /* The consumes file names no version. */
 
     const struct dg_consumptions *consumptions = dg_catalog_consumptions(catalog, event->key);
-    DG_EACH (consumption, consumptions) {
-        struct dg_location where = {.file = DG_S(DG_CONSUMES_FILE), .line = consumption->line};
-
-        DG_TRY(check_consumer(checker, &consumption->consumer, where, err));
-    }
+    DG_EACH (consumption, consumptions)
+        DG_TRY(check_consumer(checker, &consumption->consumer, consumption->where, err));
     return DG_OK;
 }
 

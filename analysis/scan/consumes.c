@@ -22,23 +22,43 @@ static enum dg_status expect_event(struct dg_str *out, const struct dg_node *ent
     return DG_OK;
 }
 
+static enum dg_status expect_count(int64_t *out, const struct dg_node *node, int least,
+                                   struct dg_error *err)
+{
+    DG_TRY(dg_expect_kind(node, DG_NUMBER, err));
+    if (node && (!dg_number_to_int(out, dg_number_of(node->text)) || *out < least))
+        return dg_fail_at(err, DG_EINVAL, node->line,
+                          "\"%.*s\" must be a whole number from %d, not %.*s", DG_FMT(node->key),
+                          least, DG_FMT(node->text));
+    return DG_OK;
+}
+
 static enum dg_status read_dead_letter(struct dg_consumption *out, const struct dg_node *node,
                                        struct dg_error *err)
 {
     static const char *const keys[] = {"queue", "maxAttempts", NULL};
-    const struct dg_node *attempts = dg_node_get(node, "maxAttempts");
 
     if (!node)
         return DG_OK;
     DG_TRY(dg_expect_keys(node, keys, err));
     DG_TRY(require_name(&out->dead_letter_queue, node, "queue", err));
-    DG_TRY(dg_expect_kind(attempts, DG_NUMBER, err));
-    if (attempts && (!dg_number_to_int(&out->max_attempts, dg_number_of(attempts->text)) ||
-                     out->max_attempts < 1))
-        return dg_fail_at(err, DG_EINVAL, attempts->line,
-                          "\"maxAttempts\" must be a whole number from 1, not %.*s",
-                          DG_FMT(attempts->text));
-    return DG_OK;
+    return expect_count(&out->max_attempts, dg_node_get(node, "maxAttempts"), 1, err);
+}
+
+static enum dg_status read_client(struct dg_consumption *out, const struct dg_node *entry,
+                                  struct dg_error *err)
+{
+    static const char *const modes[] = {"manual", "auto", NULL};
+    const struct dg_node *ack = dg_node_get(entry, "ack");
+    const struct dg_node *prefetch = dg_node_get(entry, "prefetch");
+    int automatic = 0;
+
+    DG_TRY(dg_expect_choice(&automatic, ack, modes, err));
+    if (ack)
+        out->automatic_ack = automatic ? DG_SWITCHED_ON : DG_SWITCHED_OFF;
+    DG_TRY(expect_count(&out->prefetch, prefetch, 0, err));
+    out->unbounded_prefetch = prefetch && out->prefetch == 0;
+    return expect_count(&out->concurrency, dg_node_get(entry, "concurrency"), 1, err);
 }
 
 static enum dg_status read_needs(struct dg_consumption *out, struct dg_arena *arena,
@@ -46,7 +66,8 @@ static enum dg_status read_needs(struct dg_consumption *out, struct dg_arena *ar
 {
     static const char *const keys[] = {"service",    "event",    "fields",           "queue",
                                        "group",      "identity", "processingWindow", "recovery",
-                                       "deadLetter", NULL};
+                                       "deadLetter", "ack",      "prefetch",         "concurrency",
+                                       NULL};
     const struct dg_node *fields = dg_node_get(entry, "fields");
 
     DG_TRY(dg_expect_strings(&out->consumer.fields, arena, fields, err));
@@ -58,14 +79,16 @@ static enum dg_status read_needs(struct dg_consumption *out, struct dg_arena *ar
     DG_TRY(dg_expect_duration(&out->recovery_ms, dg_node_get(entry, "recovery"), err));
     DG_TRY(dg_expect_duration(&out->processing_window_ms, dg_node_get(entry, "processingWindow"),
                               err));
-    return read_dead_letter(out, dg_node_get(entry, "deadLetter"), err);
+    DG_TRY(read_dead_letter(out, dg_node_get(entry, "deadLetter"), err));
+    return read_client(out, entry, err);
 }
 
 /* A consumer counts as soon as it is named, whatever else is wrong with its entry. */
 static enum dg_status read_entry(struct dg_scanner *scanner, const struct dg_node *entry,
                                  struct dg_error *err)
 {
-    struct dg_consumption consumption = {.line = entry->line};
+    struct dg_consumption consumption = {
+        .where = {.file = DG_S(DG_CONSUMES_FILE), .line = entry->line}};
 
     DG_TRY(require_name(&consumption.consumer.service, entry, "service", err));
     DG_TRY(expect_event(&consumption.event, entry, err));

@@ -230,6 +230,15 @@ static enum dg_status read_lateness(const struct reading *in)
     return dg_expect_string(&in->event->promise.max_lateness, lateness, in->err);
 }
 
+static enum dg_status expect_switch(enum dg_switch *out, const struct dg_node *node,
+                                    struct dg_error *err)
+{
+    DG_TRY(dg_expect_kind(node, DG_BOOL, err));
+    if (node)
+        *out = dg_node_is_true(node) ? DG_SWITCHED_ON : DG_SWITCHED_OFF;
+    return DG_OK;
+}
+
 static enum dg_status read_transports(const struct reading *in)
 {
     struct dg_error *err = in->err;
@@ -246,6 +255,10 @@ static enum dg_status read_transports(const struct reading *in)
         DG_TRY(dg_expect_string(&transport.detail_type, member(entry, "detailType"), err));
         DG_TRY(dg_expect_strings(&transport.protocols, in->arena, member(entry, "protocols"), err));
         DG_TRY(dg_expect_strings(&transport.headers, in->arena, member(entry, "headers"), err));
+        DG_TRY(dg_expect_string(&transport.vhost, member(entry, "vhost"), err));
+        DG_TRY(expect_switch(&transport.confirms, member(entry, "confirms"), err));
+        DG_TRY(expect_switch(&transport.mandatory, member(entry, "mandatory"), err));
+        DG_TRY(expect_switch(&transport.persistent, member(entry, "persistent"), err));
         DG_PUSH(in->arena, &in->event->transports, transport);
     }
     return DG_OK;

@@ -1,5 +1,6 @@
 #include "analysis/scan/tree.h"
 
+#include "analysis/doc/build.h"
 #include "analysis/doc/parse.h"
 #include "analysis/doc/text.h"
 #include "analysis/scan/path.h"
@@ -55,29 +56,6 @@ bool dg_tree_lists(const struct dg_tree *tree, struct dg_str path)
 static struct dg_str keep_text(struct dg_arena *arena, struct dg_str text)
 {
     return text.ptr ? dg_str_copy(arena, text) : text;
-}
-
-/* Aliases are expanded here, which the reader's limits on them keep bounded. */
-static struct dg_node keep_node(struct dg_arena *arena, struct dg_arena *scratch,
-                                const struct dg_node *node)
-{
-    struct dg_node copy = {.kind = node->kind};
-    struct dg_error cannot_fail;
-
-    if (node->len) {
-        struct dg_node *children = DG_NEW_N(scratch, struct dg_node, node->len);
-
-        for (size_t i = 0; i < node->len; i++)
-            children[i] = keep_node(arena, scratch, &node->at[i]);
-        if (node->kind == DG_ARRAY)
-            copy = dg_node_array(arena, children, node->len);
-        else
-            dg_node_object(&copy, arena, children, node->len, &cannot_fail);
-    }
-    copy.line = node->line;
-    copy.key = keep_text(arena, node->key);
-    copy.text = keep_text(arena, node->text);
-    return copy;
 }
 
 static void gather_refs(struct dg_strs *out, struct dg_arena *arena, const struct dg_node *node)
@@ -161,12 +139,8 @@ static enum dg_status examine(struct dg_document *doc, const struct dg_tree *tre
         return DG_OK;
     }
     take_notes(doc, tree->arena, scratch, root);
-    if (need == NEED_ROOT || (need == NEED_ROOT_IF_CLAIMED && doc->claim)) {
-        struct dg_node *kept = DG_NEW(tree->arena, struct dg_node);
-
-        *kept = keep_node(tree->arena, scratch, root);
-        doc->root = kept;
-    }
+    if (need == NEED_ROOT || (need == NEED_ROOT_IF_CLAIMED && doc->claim))
+        doc->root = dg_build_copy(tree->arena, root);
     return DG_OK;
 }
 

@@ -19,14 +19,22 @@ struct dg_call {
 typedef enum dg_status dg_command(bool *gate_failed, const struct dg_call *call,
                                   struct dg_error *err);
 
+dg_command dg_command_audit;
+dg_command dg_command_create_app;
+dg_command dg_command_delivery;
+dg_command dg_command_doctor;
 dg_command dg_command_drift;
 dg_command dg_command_internal_analyse;
 dg_command dg_command_internal_fetch;
 dg_command dg_command_review;
+dg_command dg_command_route;
 dg_command dg_command_rules;
 dg_command dg_command_scan;
 dg_command dg_command_serve;
 dg_command dg_command_validate;
+dg_command dg_command_verify;
+
+extern const char dg_create_app_help[], dg_doctor_help[], dg_verify_help[];
 
 /* One of the three is set. Of several "--name VALUE" or "--name=VALUE", value takes the last and
  * values takes all; a plain "--name" sets the flag. */

@@ -27,7 +27,10 @@ static const struct command {
      "Without, compares the working tree with where it left --base-ref.\n\n"
      "  --format text|markdown|json|github\n"
      "  --fail-on breaking|suspicious|never\n"
-     "  --compatibility backward|forward|full|none\n"},
+     "  --compatibility backward|forward|full|none\n"
+     "  --consumers URL|FILE       an index of other repositories\n"
+     "  --consumers-token-env VAR  the variable that holds its token\n"
+     "  --repository NAME          this repository's name in it\n"},
     {"scan", dg_command_scan, "List the contracts of a directory or commit",
      "[ROOT] [--ref REF] [--out DIR] [--format text|json] [OPTION]...",
      "With --out, validates them and replaces DIR with their catalog, whole or not at all.\n\n"
@@ -35,7 +38,27 @@ static const struct command {
      "  --plugin-timeout SECONDS  for each; 60 unless given\n"
      "  --allow-code-execution    needed to run any\n"},
     {"validate", dg_command_validate, "Check that contracts agree with their examples and metadata",
-     "[ROOT] [--strict-warnings]", "With --strict-warnings, a warning fails the gate too.\n"},
+     "[ROOT] [OPTION]...",
+     "  --strict-warnings        a warning fails the gate too\n"
+     "  --catalog URL|FILE       an index in which consumed events must exist\n"
+     "  --catalog-token-env VAR  the variable that holds its token\n"},
+    {"delivery verify", dg_command_verify, "Test delivery, failure and recovery on a real RabbitMQ",
+     "[ROOT] --url URL --disposable [OPTION]...", dg_verify_help},
+    {"delivery", dg_command_delivery, "Follow each example from its producer to each consumer",
+     "[ROOT] [--format text|json] [--consumers URL|FILE] [--consumers-token-env VAR]",
+     "A confirmed or policy finding fails the gate.\n"},
+    {"route", dg_command_route, "Say where a message would go",
+     "[ROOT] --protocol P --address NAME --message FILE|- [OPTION]...",
+     "The message is JSON with routingKey, headers and body, each optional.\n\n"
+     "  --format text|json\n"
+     "  --vhost NAME        chooses a vhost, cluster, namespace or template\n"
+     "  --environment NAME  chooses among copies of the configuration\n"},
+    {"audit", dg_command_audit, "Check broker configuration on its own terms",
+     "[ROOT] [--format text|json]", "A confirmed or policy finding fails the gate.\n"},
+    {"doctor", dg_command_doctor, "Check the daemon's settings, credentials and connections",
+     "[--config FILE]", dg_doctor_help},
+    {"create-app", dg_command_create_app, "Create the GitHub App, and write its settings",
+     "[OPTION]...", dg_create_app_help},
     {"rules", dg_command_rules, "Print every rule and its severity", "", ""},
     {"internal-fetch", .run = dg_command_internal_fetch},
     {"internal-analyse", .run = dg_command_internal_analyse},
@@ -48,7 +71,7 @@ static int overview(FILE *stream, int exit_status)
           stream);
     for (size_t i = 0; i < DG_COUNT(commands); i++)
         if (commands[i].summary)
-            fprintf(stream, "  %-10s%s\n", commands[i].name, commands[i].summary);
+            fprintf(stream, "  %-17s%s\n", commands[i].name, commands[i].summary);
     fputs("\n\"driftgate COMMAND --help\" says more.\n"
           "Exit status: 0 passed, 1 findings fail the gate, 2 could not run.\n",
           stream);
@@ -95,17 +118,31 @@ static int run(dg_command *command, int argc, char **argv)
     return st != DG_OK ? EXIT_COULD_NOT_RUN : gate_failed ? EXIT_GATE_FAILED : EXIT_PASSED;
 }
 
+/* How many arguments spell the name, which may be two words; 0 if they do not. */
+static int words_of(const char *name, int argc, char **argv)
+{
+    size_t first = strcspn(name, " ");
+
+    if (strlen(argv[1]) != first || strncmp(argv[1], name, first) != 0)
+        return 0;
+    if (!name[first])
+        return 1;
+    return argc > 2 && strcmp(argv[2], name + first + 1) == 0 ? 2 : 0;
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 2)
         return overview(stderr, EXIT_COULD_NOT_RUN);
     for (const struct command *command = commands; command < commands + DG_COUNT(commands);
          command++) {
-        if (strcmp(argv[1], command->name) != 0)
+        int words = words_of(command->name, argc, argv);
+
+        if (!words)
             continue;
         if (command->summary && asks_for_help(argc, argv))
             return describe(command);
-        return run(command->run, argc - 1, argv + 1);
+        return run(command->run, argc - words, argv + words);
     }
     if (strcmp(argv[1], "--version") == 0)
         return puts("driftgate " DG_VERSION) == EOF ? EXIT_COULD_NOT_RUN : EXIT_PASSED;

@@ -36,20 +36,20 @@ static enum dg_status serve(struct dg_arena *threads, const struct dg_daemon *da
                             const sigset_t *signals, struct dg_error *err)
 {
     const struct dg_limits *limits = &daemon->settings.limits;
-    struct dg_routes *routes = DG_NEW(threads, struct dg_routes);
+    struct dg_service *service = DG_NEW(threads, struct dg_service);
     struct dg_listener *listener;
 
-    routes->daemon = daemon;
-    DG_TRY(dg_workers_start(&routes->workers, threads, daemon, err));
-    DG_TRY(dg_listener_start(&listener, threads, daemon->settings.listen, dg_route, routes, err));
+    service->daemon = daemon;
+    DG_TRY(dg_workers_start(&service->workers, threads, daemon, err));
+    DG_TRY(dg_listener_start(&listener, threads, daemon->settings.listen, dg_answer, service, err));
     dg_log(DG_LOG_INFO, NULL, "listening", "address", dg_listener_address(listener), "version",
            DG_VERSION);
 
     while (!signalled(signals, limits->lease_ms / RENEWALS_PER_LEASE))
-        dg_workers_renew(routes->workers);
-    dg_workers_drain(routes->workers);
+        dg_workers_renew(service->workers);
+    dg_workers_drain(service->workers);
     dg_log(DG_LOG_INFO, NULL, "stopping");
-    drain(routes->workers, signals, limits);
+    drain(service->workers, signals, limits);
     return DG_OK;
 }
 

@@ -20,7 +20,7 @@ static struct dg_str as_text(struct dg_arena *arena, const struct dg_catalog *ca
         dg_prose_place(&buf, finding, DG_PLAIN);
         dg_buf_puts(&buf, ": ");
         dg_prose_statement(&buf, finding, DG_PLAIN);
-        dg_buf_printf(&buf, " (%.*s)\n", DG_FMT(dg_rule_kind(finding->rule)));
+        dg_buf_printf(&buf, " (%.*s)\n", DG_FMT(dg_rule_code(finding->rule)));
     }
     put_count(&buf, "", catalog->events.len, "event");
     put_count(&buf, ", ", tally.breaking, "error");

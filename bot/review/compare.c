@@ -95,7 +95,7 @@ static bool matters(struct dg_str path)
 static enum dg_status point_at_head(struct dg_location *where, const struct dg_merge *merge,
                                     struct dg_error *err)
 {
-    if (where->in_base || where->file.len == 0)
+    if (where->in_base || where->file.len == 0 || where->repository.len)
         return DG_OK;
 
     enum dg_status st = dg_merge_head_line(&where->line, merge, where->file, err);
@@ -118,7 +118,10 @@ enum dg_status dg_compare_commits(struct dg_report *report, struct dg_commit *ba
     *base = merge.before_commit;
     report->conflicted = merge.conflicted;
     DG_TRY(dg_compare_sources(report, arena, merge.before, merge.after, policy, err));
-    DG_EACH (finding, &report->findings)
+    DG_EACH (finding, &report->findings) {
         DG_TRY(point_at_head(&finding->where, &merge, err));
+        DG_EACH (hop, &finding->after)
+            DG_TRY(point_at_head(&hop->where, &merge, err));
+    }
     return DG_OK;
 }

@@ -72,6 +72,26 @@ static void analyse_request(struct dg_wire *wire, void *data)
     wire_policy(wire, &job->defaults);
 }
 
+static void wire_location(struct dg_wire *wire, struct dg_location *where)
+{
+    dg_wire_str(wire, &where->file);
+    DG_WIRE(wire, where->line, INT_MAX);
+    DG_WIRE(wire, where->in_base, true);
+    dg_wire_str(wire, &where->repository);
+}
+
+static void wire_path(struct dg_wire *wire, struct dg_path *path)
+{
+    DG_WIRE_VEC(wire, path);
+    DG_EACH (hop, path) {
+        dg_wire_str(wire, &hop->entity);
+        dg_wire_str(wire, &hop->name);
+        dg_wire_str(wire, &hop->filter);
+        wire_location(wire, &hop->where);
+        DG_WIRE(wire, hop->state, DG_HOP_UNREACHED);
+    }
+}
+
 static void wire_finding(struct dg_wire *wire, struct dg_finding *finding)
 {
     DG_WIRE(wire, finding->rule, DG_RULE_COUNT - 1);
@@ -85,9 +105,10 @@ static void wire_finding(struct dg_wire *wire, struct dg_finding *finding)
     dg_wire_strs(wire, &finding->usage.reads);
     dg_wire_strs(wire, &finding->usage.unspecified);
     dg_wire_strs(wire, &finding->usage.unaffected);
-    dg_wire_str(wire, &finding->where.file);
-    DG_WIRE(wire, finding->where.line, INT_MAX);
-    DG_WIRE(wire, finding->where.in_base, true);
+    DG_WIRE(wire, finding->usage.hidden, INT_MAX);
+    wire_location(wire, &finding->where);
+    wire_path(wire, &finding->before);
+    wire_path(wire, &finding->after);
     dg_wire_str(wire, &finding->witness);
     DG_WIRE(wire, finding->severity, DG_BREAKING);
     DG_WIRE(wire, finding->acknowledged, true);

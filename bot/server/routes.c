@@ -19,7 +19,7 @@ static struct dg_reply refuse(const struct dg_incoming *request, const struct dg
     return reply(request, code, why);
 }
 
-static struct dg_reply queue(const struct dg_routes *routes, const struct dg_incoming *request,
+static struct dg_reply queue(const struct dg_service *service, const struct dg_incoming *request,
                              const struct dg_scope *scope, struct dg_event *event)
 {
     bool queued = false;
@@ -31,7 +31,7 @@ static struct dg_reply queue(const struct dg_routes *routes, const struct dg_inc
             event->kind = DG_EVENT_NONE;
     }
     if (event->kind != DG_EVENT_NONE &&
-        dg_store_enqueue(&queued, routes->daemon->store, request->arena, scope->forge.ptr,
+        dg_store_enqueue(&queued, service->daemon->store, request->arena, scope->forge.ptr,
                          scope->delivery, event, dg_now_ms(), &err) != DG_OK) {
         dg_log(DG_LOG_ERROR, scope, "delivery not stored", "error", err.message);
         return reply(request, 503, "the delivery could not be stored; send it again");
@@ -41,15 +41,15 @@ static struct dg_reply queue(const struct dg_routes *routes, const struct dg_inc
         return reply(request, 200, "ignored");
     }
     dg_log(DG_LOG_INFO, scope, "delivery queued");
-    dg_workers_wake(routes->workers);
+    dg_workers_wake(service->workers);
     return reply(request, 202, "queued");
 }
 
 /* The path chooses the forge, since Gitea sends GitHub's headers too. */
-static struct dg_reply webhook(const struct dg_routes *routes, const struct dg_incoming *request,
+static struct dg_reply webhook(const struct dg_service *service, const struct dg_incoming *request,
                                struct dg_str name)
 {
-    const struct dg_forge *forge = dg_daemon_forge(routes->daemon, name);
+    const struct dg_forge *forge = dg_daemon_forge(service->daemon, name);
     struct dg_event event;
     struct dg_error err;
 
@@ -68,17 +68,17 @@ static struct dg_reply webhook(const struct dg_routes *routes, const struct dg_i
         return refuse(request, &scope, 400, "the body is not JSON");
     scope.repository = event.target.repository;
     scope.pull = event.target.number;
-    return queue(routes, request, &scope, &event);
+    return queue(service, request, &scope, &event);
 }
 
-static struct dg_reply health(const struct dg_routes *routes, const struct dg_incoming *request,
+static struct dg_reply health(const struct dg_service *service, const struct dg_incoming *request,
                               struct dg_str unused)
 {
     struct dg_error err;
     int64_t jobs;
 
     (void)unused;
-    if (dg_store_count(&jobs, routes->daemon->store, request->arena, &err) != DG_OK) {
+    if (dg_store_count(&jobs, service->daemon->store, request->arena, &err) != DG_OK) {
         dg_log(DG_LOG_ERROR, NULL, "unhealthy", "error", err.message);
         return reply(request, 503, "the database does not answer");
     }
@@ -90,7 +90,7 @@ static struct dg_reply health(const struct dg_routes *routes, const struct dg_in
 static const struct route {
     const char *path; /* If it ends in "/", the rest of the path is an argument. */
     const char *methods;
-    struct dg_reply (*serve)(const struct dg_routes *, const struct dg_incoming *, struct dg_str);
+    struct dg_reply (*serve)(const struct dg_service *, const struct dg_incoming *, struct dg_str);
 } table[] = {
     {"/webhook/", "POST", webhook},
     {"/healthz", "GET, HEAD", health},
@@ -106,7 +106,7 @@ static bool allows(const struct route *route, struct dg_str method)
     return false;
 }
 
-struct dg_reply dg_route(void *context, const struct dg_incoming *request)
+struct dg_reply dg_answer(void *context, const struct dg_incoming *request)
 {
     for (const struct route *route = table; route < table + DG_COUNT(table); route++) {
         struct dg_str rest = request->path;

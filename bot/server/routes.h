@@ -5,12 +5,12 @@
 #include "bot/server/listener.h"
 #include "bot/server/workers.h"
 
-struct dg_routes {
+struct dg_service {
     const struct dg_daemon *daemon;
     struct dg_workers *workers;
 };
 
-/* Its context is a struct dg_routes. */
-dg_handler dg_route;
+/* Its context is a struct dg_service. */
+dg_handler dg_answer;
 
 #endif

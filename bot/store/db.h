@@ -33,10 +33,13 @@ struct dg_txn {
     struct dg_error *err;
 };
 
+/* The statements that make one version of the format from the one before, then NULL. */
+typedef const char *const *dg_migration;
+
 /* Opens or makes the database, and applies the migrations that it lacks; the number applied is its
  * format's version. Fails if a later release wrote it, or another daemon has it open. */
 enum dg_status dg_db_open(struct dg_db **out, struct dg_arena *arena, const char *path,
-                          const char *const *migrations, size_t count, struct dg_error *err);
+                          const dg_migration *migrations, size_t count, struct dg_error *err);
 
 /* Runs body alone and atomically. Once this returns DG_OK, the change survives a power cut. */
 enum dg_status dg_db_transact(struct dg_db *db, struct dg_arena *arena,

@@ -3,58 +3,15 @@
 
 #include "bot/process/dirs.h"
 
-static const char *const migrations[] = {
-    "CREATE TABLE jobs ("
-    "  forge         TEXT   NOT NULL,"
-    "  repository_id BIGINT NOT NULL,"
-    "  number        BIGINT NOT NULL,"
-    "  repository    TEXT   NOT NULL,"
-    "  installation  BIGINT NOT NULL,"
-    "  delivery      TEXT   NOT NULL,"
-    "  expected_head TEXT   NOT NULL,"
-    "  expected_base TEXT   NOT NULL,"
-    "  requested_at  BIGINT NOT NULL,"
-    "  wanted        BIGINT NOT NULL,"           /* Asked for since the last claim. */
-    "  reviewing     BIGINT NOT NULL DEFAULT 0," /* A claimed review is not over. */
-    "  failures      BIGINT NOT NULL DEFAULT 0,"
-    "  due_at        BIGINT NOT NULL,"
-    "  lease         BIGINT NOT NULL DEFAULT 0,"
-    "  leased_until  BIGINT NOT NULL DEFAULT 0,"
-    "  PRIMARY KEY (forge, repository_id, number));"
-    "CREATE INDEX jobs_by_due ON jobs (due_at);"
-    "CREATE INDEX jobs_by_lease ON jobs (lease);"
-
-    /* A row outlives its command, so that a second delivery of the comment finds it. */
-    "CREATE TABLE commands ("
-    "  forge         TEXT   NOT NULL,"
-    "  repository_id BIGINT NOT NULL,"
-    "  number        BIGINT NOT NULL,"
-    "  comment_id    BIGINT NOT NULL,"
-    "  author_id     BIGINT NOT NULL,"
-    "  author        TEXT   NOT NULL,"
-    "  could_push    BIGINT NOT NULL,"
-    "  body          TEXT   NOT NULL,"
-    "  received_at   BIGINT NOT NULL,"
-    "  closed        BIGINT NOT NULL DEFAULT 0,"
-    "  PRIMARY KEY (forge, repository_id, number, comment_id));"
-
-    /* struct dg_memory. */
-    "CREATE TABLE pulls ("
-    "  forge         TEXT   NOT NULL,"
-    "  repository_id BIGINT NOT NULL,"
-    "  number        BIGINT NOT NULL,"
-    "  comment_id    BIGINT NOT NULL,"
-    "  phase         BIGINT NOT NULL,"
-    "  check_name    TEXT   NOT NULL,"
-    "  head          TEXT   NOT NULL,"
-    "  base_branch   TEXT   NOT NULL,"
-    "  place         TEXT   NOT NULL,"
-    "  verdict       TEXT   NOT NULL,"
-    "  unplaced      BIGINT NOT NULL,"
-    "  requested_at  BIGINT NOT NULL,"
-    "  PRIMARY KEY (forge, repository_id, number));"
-    "CREATE INDEX pulls_by_head ON pulls (head);",
+static const char *const version_1[] = {
+#include "bot/store/v1/index.def"
+#include "bot/store/v1/pulls.def"
+#include "bot/store/v1/queue.def"
+#include "bot/store/v1/reports.def"
+    NULL,
 };
+
+static const dg_migration migrations[] = {version_1};
 
 /* Opening proved that no other daemon has the database, so every lease is a dead one's. */
 static enum dg_status free_leases(const struct dg_txn *txn, void *unused)

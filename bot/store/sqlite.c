@@ -88,7 +88,7 @@ enum dg_status dg_db_transact(struct dg_db *db, struct dg_arena *arena,
 }
 
 struct plan {
-    const char *const *migrations;
+    const dg_migration *migrations;
     size_t count;
 };
 
@@ -105,7 +105,8 @@ static enum dg_status migrate(const struct dg_txn *txn, void *context)
                        "its format is version %zu, from a later release; this one knows up to %zu",
                        version, plan->count);
     for (size_t i = version; i < plan->count; i++)
-        DG_TRY(execute(txn->db, plan->migrations[i], txn->err));
+        for (dg_migration statement = plan->migrations[i]; *statement; statement++)
+            DG_TRY(execute(txn->db, *statement, txn->err));
     return execute(txn->db, dg_str_format(txn->arena, "PRAGMA user_version = %zu", plan->count).ptr,
                    txn->err);
 }
@@ -141,7 +142,7 @@ static void close_db(void *object)
 }
 
 enum dg_status dg_db_open(struct dg_db **out, struct dg_arena *arena, const char *path,
-                          const char *const *migrations, size_t count, struct dg_error *err)
+                          const dg_migration *migrations, size_t count, struct dg_error *err)
 {
     struct dg_db *db = *out = DG_NEW(arena, struct dg_db);
     enum dg_status st;

@@ -100,7 +100,7 @@ static struct dg_str name_of(enum dg_rule_id rule)
 #undef DG_RULE
         return dg_cstr(dg_rules[rule].key);
     default:
-        return dg_rule_kind(rule);
+        return dg_rule_code(rule);
     }
 }
 
@@ -174,7 +174,7 @@ void assert_change(const struct change *change)
     DG_EACH (finding, &report.findings) {
         assert_fills(finding, dg_rules[finding->rule].sentence);
         assert_fills(finding, dg_rules[finding->rule].advice);
-        if (dg_str_is(dg_rule_kind(finding->rule), "not_checked"))
+        if (dg_str_is(dg_rule_code(finding->rule), "not_checked"))
             ck_assert_msg(report.incomplete, "%s: the report claims to be complete", change->why);
     }
 

@@ -186,8 +186,11 @@ END_TEST
 
 static enum dg_status open_with(const char *path, size_t count)
 {
-    static const char *const migrations[] = {"CREATE TABLE t (a)", "ALTER TABLE t ADD b",
-                                             "ALTER TABLE t ADD c; nonsense"};
+    const dg_migration migrations[] = {
+        (const char *const[]){"CREATE TABLE t (a)", NULL},
+        (const char *const[]){"ALTER TABLE t ADD b", NULL},
+        (const char *const[]){"ALTER TABLE t ADD c; nonsense", NULL},
+    };
     struct dg_arena *life = dg_arena_new(DG_NO_BUDGET);
     struct dg_db *db;
     enum dg_status st = dg_db_open(&db, life, path, migrations, count, &err);

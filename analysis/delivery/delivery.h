@@ -1,0 +1,26 @@
+/* delivery.h: does each message still arrive, and is the topology sound? No I/O.
+ *
+ * Findings are added to a report, which the caller concludes. A function here fails only if the
+ * arena is spent.
+ */
+#ifndef DG_DELIVERY_H
+#define DG_DELIVERY_H
+
+#include "analysis/delivery/route.h"
+
+/* Routes the examples of each event to each consumer that the catalog declares, in each graph, and
+ * checks what the consumer says that it needs. */
+enum dg_status dg_deliver(struct dg_routes *routes, struct dg_report *report,
+                          struct dg_arena *arena, const struct dg_catalog *catalog,
+                          struct dg_error *err);
+
+/* Checks the graphs as such. It needs no contracts, and finds more with them. */
+enum dg_status dg_audit(struct dg_report *report, struct dg_arena *arena,
+                        const struct dg_catalog *catalog, struct dg_error *err);
+
+/* Reports what a change does to routes and topologies, and nothing that was wrong before it. */
+enum dg_status dg_delivery_compare(struct dg_report *report, struct dg_arena *arena,
+                                   const struct dg_catalog *base, const struct dg_catalog *head,
+                                   struct dg_error *err);
+
+#endif

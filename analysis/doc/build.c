@@ -1,0 +1,89 @@
+#include "analysis/doc/build.h"
+
+#include <inttypes.h>
+
+struct dg_node dg_build_string(struct dg_str text)
+{
+    return (struct dg_node){.kind = DG_STRING, .text = text.ptr ? text : DG_S("")};
+}
+
+struct dg_node dg_build_bool(bool truth)
+{
+    return (struct dg_node){.kind = DG_BOOL, .text = dg_cstr(truth ? "true" : "false")};
+}
+
+struct dg_node dg_build_int(struct dg_arena *arena, int64_t number)
+{
+    return (struct dg_node){.kind = DG_NUMBER, .text = dg_str_format(arena, "%" PRId64, number)};
+}
+
+void dg_build_set(struct dg_nodes *members, struct dg_arena *arena, struct dg_str key,
+                  struct dg_node value)
+{
+    value.key = key;
+    DG_EACH (member, members) {
+        if (dg_str_eq(member->key, key)) {
+            *member = value;
+            return;
+        }
+    }
+    DG_PUSH(arena, members, value);
+}
+
+const struct dg_node *dg_build_object(struct dg_arena *arena, const struct dg_nodes *members)
+{
+    struct dg_node *object = DG_NEW(arena, struct dg_node);
+    struct dg_error cannot_fail;
+
+    dg_node_object(object, arena, members->at, members->len, &cannot_fail);
+    return object;
+}
+
+const struct dg_node *dg_build_array(struct dg_arena *arena, const struct dg_nodes *elements)
+{
+    struct dg_node *array = DG_NEW(arena, struct dg_node);
+
+    *array = dg_node_array(arena, elements->at, elements->len);
+    return array;
+}
+
+static struct dg_str copy_text(struct dg_arena *arena, struct dg_str text)
+{
+    return text.ptr ? dg_str_copy(arena, text) : text;
+}
+
+/* Aliases are expanded here, which the reader's limits on them keep bounded. */
+static struct dg_node copy_node(struct dg_arena *arena, struct dg_arena *scratch,
+                                const struct dg_node *node)
+{
+    struct dg_node copy = {.kind = node->kind};
+    struct dg_error cannot_fail;
+
+    if (node->len) {
+        struct dg_node *children = DG_NEW_N(scratch, struct dg_node, node->len);
+
+        for (size_t i = 0; i < node->len; i++)
+            children[i] = copy_node(arena, scratch, &node->at[i]);
+        if (node->kind == DG_ARRAY)
+            copy = dg_node_array(arena, children, node->len);
+        else
+            dg_node_object(&copy, arena, children, node->len, &cannot_fail);
+    }
+    copy.line = node->line;
+    copy.key = copy_text(arena, node->key);
+    copy.text = copy_text(arena, node->text);
+    return copy;
+}
+
+const struct dg_node *dg_build_copy(struct dg_arena *arena, const struct dg_node *node)
+{
+    if (!node)
+        return NULL;
+
+    struct dg_arena *scratch = dg_arena_new(DG_NO_BUDGET);
+    struct dg_node *copy = DG_NEW(arena, struct dg_node);
+
+    *copy = copy_node(arena, scratch, node);
+    dg_arena_free(scratch);
+    return copy;
+}

@@ -1,0 +1,22 @@
+/* build.h: makes trees that no file holds. Every string is borrowed, and must be valid UTF-8. */
+#ifndef DG_BUILD_H
+#define DG_BUILD_H
+
+#include "analysis/doc/node.h"
+
+struct dg_node dg_build_string(struct dg_str text);
+struct dg_node dg_build_bool(bool truth);
+struct dg_node dg_build_int(struct dg_arena *arena, int64_t number);
+
+/* Sets a member of an object in the making. Time is linear in the members. */
+void dg_build_set(struct dg_nodes *members, struct dg_arena *arena, struct dg_str key,
+                  struct dg_node value);
+
+/* The members' keys must differ, as they do if dg_build_set gave them. */
+const struct dg_node *dg_build_object(struct dg_arena *arena, const struct dg_nodes *members);
+const struct dg_node *dg_build_array(struct dg_arena *arena, const struct dg_nodes *elements);
+
+/* A copy that shares nothing with the original, and so can outlive it. NULL gives NULL. */
+const struct dg_node *dg_build_copy(struct dg_arena *arena, const struct dg_node *node);
+
+#endif

@@ -1,0 +1,118 @@
+/* broker.h: all that differs between brokers, as one table of operations for each.
+ *
+ * No operation does I/O, and every answer is yes, no, or unknown with a reason.
+ */
+#ifndef DG_BROKER_H
+#define DG_BROKER_H
+
+#include "analysis/graph/graph.h"
+
+enum dg_truth { DG_NO, DG_MAYBE, DG_YES };
+
+struct dg_verdict {
+    enum dg_truth truth;
+    struct dg_str why; /* As the text of a note. A DG_MAYBE has one, and a DG_NO may. */
+    bool spent;        /* It is DG_MAYBE because a work budget ran out. */
+};
+
+/* What is absent has a NULL ptr, or is NULL. */
+struct dg_message {
+    struct dg_str routing_key;     /* Also a subject or label. */
+    const struct dg_node *headers; /* An object: headers, attributes or properties, with types. */
+    const struct dg_node *body;
+    struct dg_str source, detail_type;
+    bool enveloped; /* The body is the broker's whole envelope, and not just the payload. */
+    /* Parts that there may be, and that are not known. A filter that needs one gives DG_MAYBE. */
+    bool unknown_key, unknown_headers, unknown_body;
+    const void *form; /* For a broker that keeps more of a message in transit. */
+};
+
+/* A message at a resource, and how it got there. */
+struct dg_visit {
+    const struct dg_resource *at;
+    const struct dg_message *message;
+    const struct dg_visit *previous; /* NULL where it was published. */
+    const struct dg_edge *via;       /* From the previous one. */
+    bool dead_lettered;              /* It began as a dead letter. */
+    struct dg_verdict verdict;       /* Whether it gets this far: DG_YES or DG_MAYBE. */
+    struct dg_location doubted;      /* Where a DG_MAYBE comes from. */
+};
+
+enum dg_action { DG_PUBLISH, DG_CONSUME, DG_JOIN_GROUP };
+
+struct dg_use {
+    struct dg_str identity;
+    enum dg_action action;
+    const struct dg_resource *resource;
+    struct dg_str detail; /* The routing key of a DG_PUBLISH; the group of a DG_JOIN_GROUP. */
+};
+
+struct dg_permit {
+    struct dg_verdict verdict;
+    bool conclusive;          /* A DG_NO could not be put right by a grant made elsewhere. */
+    struct dg_location where; /* What decides it; or no file. */
+};
+
+struct dg_broker_file {
+    struct dg_str path;
+    const struct dg_node *root;
+};
+
+struct dg_broker_files DG_VEC(struct dg_broker_file);
+
+struct dg_broker {
+    const char *name;                 /* Stored: "rabbitmq", "aws", "kafka", "servicebus". */
+    const char *title;                /* "RabbitMQ". */
+    const struct dg_entity *entities; /* Ends with a zeroed one. */
+
+    bool speaks_amqp;    /* The protocol "amqp" may mean it. */
+    bool ignores_case;   /* Of ASCII letters in names. */
+    bool creates_on_use; /* An undeclared address or store may exist all the same. */
+    bool has_groups;     /* Consumers share messages by group, and not by store. */
+
+    /* A file is this broker's if its name says so, or if it is JSON, YAML or a ".template" that has
+     * one of the words, which end with NULL. */
+    bool (*owns)(struct dg_str path);
+    const char *const *words;
+
+    /* Parses such a file, which may be in any encoding that dg_text_decode knows. Gives NULL if it
+     * is not this broker's after all. Fails, with a line, only if it is and cannot be read; the
+     * message never quotes a secret. The tree lives in the arena. */
+    enum dg_status (*parse)(const struct dg_node **out, struct dg_arena *arena, struct dg_str path,
+                            struct dg_str bytes, struct dg_error *err);
+
+    /* Lowers files, sorted by path, to an empty graph. They may be read more than once, in other
+     * company. What is wrong in them is a remark, a doubt or a gap. Fails only with DG_ELIMIT, when
+     * the graph's arena is spent. */
+    enum dg_status (*read)(struct dg_graph *graph, const struct dg_broker_files *files,
+                           struct dg_error *err);
+
+    /* Adds the built-in resources and implicit edges that a graph lacks, as one does that was
+     * stored or merged. Doing it twice adds nothing. */
+    void (*furnish)(struct dg_graph *graph);
+
+    /* Whether the edge takes the message that is at its start. *next is that message; to hand on
+     * another, point it at a new one in scratch. The edge's passage and doubts, and whether it is
+     * disabled, are for the caller to weigh. */
+    struct dg_verdict (*accepts)(const struct dg_message **next, struct dg_arena *scratch,
+                                 struct dg_graph *graph, struct dg_edge *edge,
+                                 const struct dg_visit *visit);
+
+    /* An edge's filter in a few words, "currency = GBP"; empty if it takes everything. Spellings of
+     * one filter give the same text, and different filters do not. */
+    struct dg_str (*describe)(struct dg_arena *arena, const struct dg_edge *edge);
+
+    /* Whether the first edge is sure to take all that the second does. In doubt, false. */
+    bool (*covers)(struct dg_arena *scratch, const struct dg_edge *wider,
+                   const struct dg_edge *narrower);
+
+    /* If the files do not describe access at all, the answer is DG_MAYBE. Strings are in arena. */
+    struct dg_permit (*permits)(struct dg_arena *arena, struct dg_graph *graph,
+                                const struct dg_use *use);
+
+    /* Reports changes to a resource that the broker would not simply apply. */
+    void (*compare)(struct dg_report *out, struct dg_arena *arena, const struct dg_resource *before,
+                    const struct dg_resource *after);
+};
+
+#endif

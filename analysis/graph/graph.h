@@ -1,0 +1,211 @@
+/* graph.h: one broker's topology in one environment: routers that forward, stores that hold, the
+ * edges between them, and the identities that may use them.
+ *
+ * A reader lowers its format to this, and the checks are written once, over it. What only one
+ * broker understands (a filter, an identity's rights, a resource's facts) is kept as a JSON tree
+ * for that broker's operations to judge. So a graph is plain data that can be stored and read back,
+ * and those trees are a stored format. Every string is untrusted, and lives in the graph's arena.
+ */
+#ifndef DG_GRAPH_H
+#define DG_GRAPH_H
+
+#include "analysis/base/map.h"
+#include "analysis/doc/node.h"
+#include "analysis/report/report.h"
+
+struct dg_broker;
+
+/* A kind of resource. Each broker has a constant table of them. */
+struct dg_entity {
+    const char *system; /* The protocol that a transport names: "rabbitmq", "sqs". */
+    const char *name;   /* "exchange", "queue". */
+    const char *space;  /* Its namespace in a resource graph file. */
+    bool stores;        /* A consumer can read it. If not, it is a router. */
+    bool addressable;   /* A producer can publish to it. */
+    bool invoked;       /* It is code that the broker calls, so it holds nothing. */
+};
+
+/* Something that is so of a resource or an edge, and where a file says it. It is not so if the text
+ * is empty. The text is a lower-case phrase that names no file or line, since a finding that quotes
+ * it must stay the same finding when the file moves. */
+struct dg_note {
+    struct dg_str text;
+    struct dg_location where;
+};
+
+struct dg_notes DG_VEC(struct dg_note);
+
+enum dg_bound_kind { DG_UNBOUNDED, DG_BOUNDED, DG_BOUND_UNKNOWN };
+
+/* A setting's effective value, with the broker's default filled in. */
+struct dg_bound {
+    enum dg_bound_kind kind;
+    int64_t value;
+    struct dg_note note; /* Where it is set and, if it is unknown, why. */
+};
+
+/* Whether the broker itself may hand a message on. */
+enum dg_access {
+    DG_OPEN,
+    DG_DENIED,    /* The files show that it cannot. */
+    DG_UNGRANTED, /* It needs a grant that the files lack, but that could be made elsewhere. */
+    DG_UNDECIDED,
+};
+
+struct dg_passage {
+    enum dg_access access;
+    struct dg_note note; /* Why it is not open. */
+};
+
+/* Where failures go. They go nowhere if name.ptr is NULL and there is no doubt. */
+struct dg_dead_letter {
+    struct dg_str name;
+    struct dg_resource *target; /* NULL if nothing has that name. */
+    struct dg_str routing_key;  /* Replaces the message's, unless its ptr is NULL. */
+    struct dg_passage passage;
+    struct dg_str doubt; /* Why it is unknown where they go; or empty. */
+    struct dg_location where;
+};
+
+enum dg_presence {
+    DG_IN_FILES,
+    DG_BUILT_IN,  /* The broker has it without being told. */
+    DG_ELSEWHERE, /* The files refer to it, and do not declare it. */
+};
+
+struct dg_edges DG_VEC(struct dg_edge *);
+
+struct dg_resource {
+    const struct dg_entity *entity;
+    struct dg_str scope; /* Tells namesakes apart: a vhost, a cluster, a template. Or empty. */
+    struct dg_str name;
+    struct dg_strs aliases; /* Other names that people may use. Add with dg_graph_alias. */
+    struct dg_str shape;    /* If its real name has parts that are not known: "*" for each. */
+    enum dg_presence presence;
+    struct dg_str type; /* Within its entity: "topic", "quorum". Or empty. */
+    struct dg_location where;
+    const struct dg_node *facts; /* For the broker's operations; or NULL. */
+    struct dg_notes doubts;      /* Each makes unknown the fate of a message that gets here. */
+
+    struct dg_note closed;     /* Nobody can publish to it. */
+    struct dg_note unreadable; /* Nobody can consume from it. */
+
+    struct dg_bound retention_ms, idle_expiry_ms;
+    struct dg_bound max_length, max_bytes;
+    struct dg_bound max_attempts; /* As the broker's own setting counts them. */
+    struct dg_bound retry_delay_ms;
+    struct dg_bound partitions;
+    struct dg_dead_letter dead_letter;
+    struct dg_note transient;    /* It, or its content, does not outlive a restart or its reader. */
+    struct dg_note drops_oldest; /* At its length limit it makes room, and does not refuse. */
+    struct dg_note compacted;    /* Only the last message for each key is kept. */
+    bool keeps_expired;          /* What expires is dead-lettered, if there is a target. */
+    bool keeps_key_order;        /* Even among concurrent readers. */
+
+    /* Kept by the graph. */
+    size_t index;
+    struct dg_edges out, in;
+};
+
+struct dg_resources DG_VEC(struct dg_resource *);
+
+enum dg_edge_kind {
+    DG_ROUTES,    /* A binding, subscription, rule, target or forward. */
+    DG_ALTERNATE, /* Taken if no DG_ROUTES edge of the same resource accepts the message. */
+    DG_PULLS,     /* From a store to code that reads it. What all such edges refuse is lost. */
+};
+
+struct dg_edge {
+    enum dg_edge_kind kind;
+    struct dg_resource *from, *to;
+    const struct dg_node *filter; /* For the broker's operations; or NULL. */
+    void *compiled;               /* Theirs too, as a cache in the graph's arena. */
+    bool implicit;                /* The broker has it without being told. */
+    struct dg_location where;
+
+    struct dg_note disabled;
+    struct dg_passage passage;
+    struct dg_notes doubts;
+    /* What the receiver gets, if not the message as it came: "an SNS envelope". Equal texts mean
+     * the same payload. */
+    struct dg_note wrapping;
+    struct dg_bound max_attempts, max_age_ms; /* Of handing over. */
+    struct dg_dead_letter dead_letter;        /* For what cannot be handed over. */
+
+    size_t index; /* Kept by the graph. */
+};
+
+/* A user, role or access rule. */
+struct dg_identity {
+    struct dg_str name;
+    struct dg_strs aliases;
+    const struct dg_node *rights; /* For the broker's operations. Never a secret. */
+    struct dg_location where;
+};
+
+struct dg_identities DG_VEC(struct dg_identity *);
+
+struct dg_graph {
+    struct dg_arena *arena;
+    const struct dg_broker *broker;
+    struct dg_str environment; /* Empty unless the tree holds copies for several. */
+    struct dg_strs files;      /* What it was read from. */
+
+    struct dg_resources resources;
+    struct dg_edges edges;
+    struct dg_identities identities;
+
+    /* Findings about the files themselves, by the delivery rules. Their arguments name no file or
+     * line, so that an old one is known again after a move. */
+    struct dg_report remarks;
+    /* Why the broker may have resources and edges that are not here. What is missing is then
+     * unknown. */
+    struct dg_notes gaps;
+
+    void *cache; /* For the broker's operations. */
+
+    /* Kept by the functions below. */
+    struct dg_map by_name, by_scope, identities_by_name;
+    struct dg_resources shaped;
+    struct DG_VEC(struct dg_claimed) claims;
+};
+
+/* A file's declaration of a resource, whether or not it was the first. */
+struct dg_claimed {
+    const struct dg_resource *resource;
+    struct dg_str file;
+};
+
+struct dg_graph *dg_graph_new(struct dg_arena *arena, const struct dg_broker *broker);
+
+/* Adds a copy of the resource, of which the entity, scope, name, shape, presence and place must be
+ * set, and gives it for the rest to be filled in. If there is one already with that entity, scope
+ * and name, gives that one instead and clears *added, which may be NULL. Call it for every
+ * declaration: that is how copies for several environments are noticed. */
+struct dg_resource *dg_graph_declare(bool *added, struct dg_graph *graph,
+                                     const struct dg_resource *resource);
+
+void dg_graph_alias(struct dg_graph *graph, struct dg_resource *resource, struct dg_str alias);
+
+/* NULL if there is none. Aliases do not count. */
+struct dg_resource *dg_graph_find(const struct dg_graph *graph, const struct dg_entity *entity,
+                                  struct dg_str scope, struct dg_str name);
+
+/* The resources of any entity and scope that go by this name or alias. Never NULL. */
+const struct dg_resources *dg_graph_named(const struct dg_graph *graph, struct dg_str name);
+
+/* Adds a copy of the edge, whose ends must be set. Two ends may have several edges. */
+struct dg_edge *dg_graph_connect(struct dg_graph *graph, const struct dg_edge *edge);
+
+/* Adds a copy. A name may be added more than once: its rights then add up. */
+void dg_graph_identify(struct dg_graph *graph, const struct dg_identity *identity);
+
+/* Those that go by this name or alias. Never NULL. */
+const struct dg_identities *dg_graph_identities(const struct dg_graph *graph, struct dg_str name);
+
+/* Adds a remark, which may move when the next is added. The arguments are names and values in
+ * turn: DG_REMARK(graph, DG_RULE_X, where, {"queue", name}, {"why", why}). */
+#define DG_REMARK(graph, rule, where, ...)                                                         \
+    DG_REPORT(&(graph)->remarks, (graph)->arena, rule, where, __VA_ARGS__)
+
+#endif

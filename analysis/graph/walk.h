@@ -1,0 +1,69 @@
+/* walk.h: where a message goes in a graph. Cycles end, and the work is bounded.
+ *
+ * A resource is visited once for each form of the message, and again if a surer way leads there.
+ * All results live in the arena of the call.
+ */
+#ifndef DG_WALK_H
+#define DG_WALK_H
+
+#include "analysis/graph/broker.h"
+
+enum { DG_MAX_WALK_STEPS = 2000000 }; /* Edges that one message may be tried against. */
+
+/* Every edge that is on some way between two resources, whatever the filters. */
+struct dg_chain {
+    const struct dg_resource *from, *to;
+    bool exists;
+    struct dg_map out;     /* A resource's index to those of its edges that are in the chain. */
+    struct dg_edges first; /* One shortest way. */
+};
+
+/* Time is linear in the edges that lead to the end. */
+struct dg_chain dg_chain_between(struct dg_arena *arena, const struct dg_resource *from,
+                                 const struct dg_resource *to);
+
+enum dg_stop_kind {
+    DG_FILTERED,
+    DG_PREEMPTED, /* An alternate, when another edge took the message. */
+    DG_DISABLED,
+    DG_BLOCKED, /* The filter takes it, and the passage is not open. */
+};
+
+/* An edge that a message did not pass. */
+struct dg_stop {
+    enum dg_stop_kind kind;
+    const struct dg_visit *visit;
+    const struct dg_edge *edge;
+    struct dg_str why; /* Or empty. */
+};
+
+struct dg_walk {
+    struct DG_VEC(const struct dg_visit *) visits; /* Nearest first. */
+    struct DG_VEC(struct dg_stop) stops;
+    bool cut_short; /* A budget ran out, so it may go further. */
+};
+
+struct dg_journey {
+    struct dg_graph *graph;
+    const struct dg_resource *from;
+    const struct dg_message *message;
+    const struct dg_chain *within; /* Keeps the walk to these edges; or NULL. */
+    bool dead_lettered;
+};
+
+struct dg_walk dg_walk(struct dg_arena *arena, const struct dg_journey *journey);
+
+/* The surest visit to a resource; NULL if there is none. */
+const struct dg_visit *dg_walk_arrival(const struct dg_walk *walk,
+                                       const struct dg_resource *resource);
+
+/* Whether a message that gets to the resource stays there to be read. */
+bool dg_resource_holds(const struct dg_resource *resource);
+
+/* Where a store's failures go. The store must have a target. The message may be NULL, if it is not
+ * known what the store holds. */
+struct dg_walk dg_walk_dead_letter(struct dg_arena *arena, struct dg_graph *graph,
+                                   const struct dg_dead_letter *dead_letter,
+                                   const struct dg_message *message);
+
+#endif

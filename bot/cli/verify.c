@@ -1,0 +1,10 @@
+#include "bot/cli/commands.h"
+
+const char dg_verify_help[] = "";
+
+enum dg_status dg_command_verify(bool *gate_failed, const struct dg_call *call,
+                                 struct dg_error *err)
+{
+    *gate_failed = false;
+    return dg_fail(err, DG_EINVAL, "\"%s\" is not available yet", call->argv[0]);
+}
