@@ -98,6 +98,11 @@ struct dg_broker {
                                  struct dg_graph *graph, struct dg_edge *edge,
                                  const struct dg_visit *visit);
 
+    /* For a broker whose routers may have thousands of edges; or NULL. Gives those out of the
+     * visit's resource that might take its message, alternates included, in their usual order. */
+    const struct dg_edges *(*shortlist)(struct dg_arena *scratch, struct dg_graph *graph,
+                                        const struct dg_visit *visit);
+
     /* An edge's filter in a few words, "currency = GBP"; empty if it takes everything. Spellings of
      * one filter give the same text, and different filters do not. */
     struct dg_str (*describe)(struct dg_arena *arena, const struct dg_edge *edge);

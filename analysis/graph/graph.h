@@ -150,6 +150,7 @@ struct dg_graph {
     const struct dg_broker *broker;
     struct dg_str environment; /* Empty unless the tree holds copies for several. */
     struct dg_strs files;      /* What it was read from. */
+    struct dg_digest origin;   /* Of those files, unless empty. Equal origins mean equal graphs. */
 
     struct dg_resources resources;
     struct dg_edges edges;

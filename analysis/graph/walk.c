@@ -5,6 +5,13 @@ static struct dg_str key_of(const struct dg_resource *resource)
     return (struct dg_str){(const char *)&resource->index, sizeof resource->index};
 }
 
+static struct dg_edge *next_in(const struct dg_chain *chain, const struct dg_resource *from)
+{
+    const struct dg_edges *out = dg_map_get(&chain->out, key_of(from));
+
+    return out && out->len ? out->at[0] : NULL;
+}
+
 /* Searches from the end backwards, since an exchange may have thousands of bindings and a queue
  * has few. The first edge that is noted for a resource is the start of a shortest way on. */
 struct dg_chain dg_chain_between(struct dg_arena *arena, const struct dg_resource *from,
@@ -30,13 +37,14 @@ struct dg_chain dg_chain_between(struct dg_arena *arena, const struct dg_resourc
         }
     }
     chain.exists = dg_map_get(&chain.out, key_of(from)) != NULL;
-    while (chain.exists && from != to) {
-        const struct dg_edges *out = dg_map_get(&chain.out, key_of(from));
-
-        DG_PUSH(arena, &chain.first, out->at[0]);
-        from = out->at[0]->to;
-    }
+    for (struct dg_edge *edge; (edge = next_in(&chain, from)); from = edge->to)
+        DG_PUSH(arena, &chain.first, edge);
     return chain;
+}
+
+const struct dg_edge *dg_chain_next(const struct dg_chain *chain, const struct dg_resource *from)
+{
+    return next_in(chain, from);
 }
 
 struct dg_visits DG_VEC(const struct dg_visit *);
@@ -104,12 +112,21 @@ static struct dg_verdict accepts(const struct dg_message **next, struct walker *
     return graph->broker->accepts(next, walker->arena, graph, edge, visit);
 }
 
+static const struct dg_edges *shortlist(const struct walker *walker, const struct dg_visit *visit)
+{
+    struct dg_graph *graph = walker->journey->graph;
+
+    return graph->broker->shortlist ? graph->broker->shortlist(walker->arena, graph, visit)
+                                    : &visit->at->out;
+}
+
 /* Whether the way is clear for an alternate: no binding takes the message. */
 static struct dg_verdict is_unrouted(struct walker *walker, const struct dg_visit *visit)
 {
     struct dg_verdict clear = {.truth = DG_YES};
+    const struct dg_edges *rivals = shortlist(walker, visit);
 
-    DG_EACH (edge, &visit->at->out) {
+    DG_EACH (edge, rivals) {
         const struct dg_message *unused;
 
         if ((*edge)->kind != DG_ROUTES)
@@ -168,20 +185,21 @@ static void try_edge(struct walker *walker, const struct dg_visit *visit, struct
     next.at = edge->to, next.previous = visit, next.via = edge;
     if (passes(&next, &stop, walker, edge))
         enter(walker, next);
-    else
+    else if (stop.kind != DG_FILTERED || stop.why.len || walker->journey->within)
         DG_PUSH(walker->arena, &walker->walk.stops, stop);
 }
 
-static const struct dg_edges *ways_on(const struct dg_journey *journey,
-                                      const struct dg_resource *resource)
+static const struct dg_edges *ways_on(const struct walker *walker, const struct dg_visit *visit)
 {
     static const struct dg_edges none;
-    const struct dg_chain *chain = journey->within;
+    const struct dg_chain *chain = walker->journey->within;
 
-    if (!chain || resource == chain->to)
-        return chain && !resource->entity->stores ? &none : &resource->out;
+    if (!chain)
+        return shortlist(walker, visit);
+    if (visit->at == chain->to)
+        return visit->at->entity->stores ? &visit->at->out : &none;
 
-    const struct dg_edges *out = dg_map_get(&chain->out, key_of(resource));
+    const struct dg_edges *out = dg_map_get(&chain->out, key_of(visit->at));
     return out ? out : &none;
 }
 
@@ -196,7 +214,7 @@ struct dg_walk dg_walk(struct dg_arena *arena, const struct dg_journey *journey)
                                      .verdict.truth = DG_YES});
     for (size_t i = 0; i < walker.walk.visits.len; i++) {
         const struct dg_visit *visit = walker.walk.visits.at[i];
-        const struct dg_edges *out = ways_on(journey, visit->at);
+        const struct dg_edges *out = ways_on(&walker, visit);
 
         DG_EACH (edge, out) {
             if (walker.steps > DG_MAX_WALK_STEPS || dg_arena_check(arena, &spent) != DG_OK) {

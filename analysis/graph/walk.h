@@ -22,6 +22,9 @@ struct dg_chain {
 struct dg_chain dg_chain_between(struct dg_arena *arena, const struct dg_resource *from,
                                  const struct dg_resource *to);
 
+/* The first edge of a shortest way on from a resource of the chain; NULL at its end. */
+const struct dg_edge *dg_chain_next(const struct dg_chain *chain, const struct dg_resource *from);
+
 enum dg_stop_kind {
     DG_FILTERED,
     DG_PREEMPTED, /* An alternate, when another edge took the message. */
@@ -39,8 +42,8 @@ struct dg_stop {
 
 struct dg_walk {
     struct DG_VEC(const struct dg_visit *) visits; /* Nearest first. */
-    struct DG_VEC(struct dg_stop) stops;
-    bool cut_short; /* A budget ran out, so it may go further. */
+    struct DG_VEC(struct dg_stop) stops; /* Those by a filter only in a chain, or for a reason. */
+    bool cut_short;                      /* A budget ran out, so it may go further. */
 };
 
 struct dg_journey {
