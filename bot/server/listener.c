@@ -5,6 +5,7 @@
 
 #include <microhttpd.h>
 #include <stdatomic.h>
+#include <string.h>
 
 enum {
     MAX_CONNECTIONS = 256,
@@ -34,18 +35,40 @@ static const char *header_of(void *connection, const char *name)
     return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
+struct dg_str dg_incoming_header(const struct dg_incoming *request, const char *name)
+{
+    return dg_cstr(header_of(request->delivery.context, name));
+}
+
+struct dg_str dg_incoming_query(const struct dg_incoming *request, const char *name)
+{
+    struct dg_str value = DG_S("");
+
+    MHD_lookup_connection_value_n(request->delivery.context, MHD_GET_ARGUMENT_KIND, name,
+                                  strlen(name), &value.ptr, &value.len);
+    return value.ptr ? value : DG_S("");
+}
+
+struct dg_reply dg_reply_saying(const struct dg_incoming *request, unsigned code, const char *text)
+{
+    return (struct dg_reply){code, .body = dg_str_format(request->arena, "{\"%s\":\"%s\"}\n",
+                                                         code < 400 ? "status" : "error", text)};
+}
+
 static enum MHD_Result send_reply(struct MHD_Connection *connection, struct dg_reply reply)
 {
     struct MHD_Response *response = MHD_create_response_from_buffer(
-        reply.json.len, (void *)reply.json.ptr, MHD_RESPMEM_MUST_COPY);
+        reply.body.len, (void *)reply.body.ptr, MHD_RESPMEM_MUST_COPY);
 
     if (!response)
         return MHD_NO;
-    MHD_add_response_header(response, "Content-Type", "application/json");
+    MHD_add_response_header(response, "Content-Type",
+                            reply.content_type ? reply.content_type : "application/json");
+    MHD_add_response_header(response, "X-Content-Type-Options", "nosniff");
     /* Gitea loses a delivery if the idle connection that it picks is closed under it. */
     MHD_add_response_header(response, "Connection", "close");
-    if (reply.allow)
-        MHD_add_response_header(response, "Allow", reply.allow);
+    for (const char *const *header = reply.headers; header && *header; header += 2)
+        MHD_add_response_header(response, header[0], header[1]);
 
     enum MHD_Result result = MHD_queue_response(connection, reply.code, response);
     MHD_destroy_response(response);
@@ -59,14 +82,13 @@ static enum MHD_Result answer(const struct dg_listener *listener, struct MHD_Con
         .arena = upload->body.arena,
         .method = dg_cstr(method),
         .path = dg_cstr(path),
+        .authorization = dg_cstr(header_of(connection, "Authorization")),
         .delivery = {dg_buf_str(&upload->body), header_of, connection},
         .too_large = upload->too_large,
     };
 
     if (upload->no_room && !upload->too_large)
-        return send_reply(connection,
-                          (struct dg_reply){MHD_HTTP_SERVICE_UNAVAILABLE,
-                                            .json = DG_S("{\"error\":\"too busy\"}\n")});
+        return send_reply(connection, dg_reply_saying(&request, 503, "too busy"));
     return send_reply(connection, listener->handler(listener->context, &request));
 }
 

@@ -9,15 +9,24 @@ enum { DG_MAX_BODY_BYTES = 25 << 20 };
 struct dg_incoming {
     struct dg_arena *arena; /* Lasts until the answer is sent. */
     struct dg_str method, path;
-    struct dg_delivery delivery;
-    bool too_large; /* The body passed DG_MAX_BODY_BYTES, and was dropped. */
+    struct dg_str authorization; /* That header, or empty. */
+    struct dg_delivery delivery; /* The body, and the other headers. */
+    bool too_large;              /* The body passed DG_MAX_BODY_BYTES, and was dropped. */
 };
+
+/* The first value of a header, or of a parameter in the query, decoded. Empty if there is none. */
+struct dg_str dg_incoming_header(const struct dg_incoming *request, const char *name);
+struct dg_str dg_incoming_query(const struct dg_incoming *request, const char *name);
 
 struct dg_reply {
     unsigned code;
-    struct dg_str json;
-    const char *allow; /* For 405. */
+    struct dg_str body;
+    const char *content_type;   /* NULL for JSON. */
+    const char *const *headers; /* Names and values by turns, then NULL. May be NULL. */
 };
+
+/* {"status": TEXT}, or {"error": TEXT} from 400 up. The text is constant: it is not escaped. */
+struct dg_reply dg_reply_saying(const struct dg_incoming *request, unsigned code, const char *text);
 
 /* Called on many threads at once. */
 typedef struct dg_reply dg_handler(void *context, const struct dg_incoming *request);

@@ -5,18 +5,11 @@
 
 #include <inttypes.h>
 
-/* The text is constant. */
-static struct dg_reply reply(const struct dg_incoming *request, unsigned code, const char *text)
-{
-    return (struct dg_reply){code, .json = dg_str_format(request->arena, "{\"%s\":\"%s\"}\n",
-                                                         code < 400 ? "status" : "error", text)};
-}
-
 static struct dg_reply refuse(const struct dg_incoming *request, const struct dg_scope *scope,
                               unsigned code, const char *why)
 {
     dg_log(DG_LOG_WARN, scope, "delivery refused", "error", why);
-    return reply(request, code, why);
+    return dg_reply_saying(request, code, why);
 }
 
 static struct dg_reply queue(const struct dg_service *service, const struct dg_incoming *request,
@@ -34,15 +27,15 @@ static struct dg_reply queue(const struct dg_service *service, const struct dg_i
         dg_store_enqueue(&queued, service->daemon->store, request->arena, scope->forge.ptr,
                          scope->delivery, event, dg_now_ms(), &err) != DG_OK) {
         dg_log(DG_LOG_ERROR, scope, "delivery not stored", "error", err.message);
-        return reply(request, 503, "the delivery could not be stored; send it again");
+        return dg_reply_saying(request, 503, "the delivery could not be stored; send it again");
     }
     if (!queued) {
         dg_log(DG_LOG_DEBUG, scope, "delivery ignored");
-        return reply(request, 200, "ignored");
+        return dg_reply_saying(request, 200, "ignored");
     }
     dg_log(DG_LOG_INFO, scope, "delivery queued");
     dg_workers_wake(service->workers);
-    return reply(request, 202, "queued");
+    return dg_reply_saying(request, 202, "queued");
 }
 
 /* The path chooses the forge, since Gitea sends GitHub's headers too. */
@@ -54,7 +47,7 @@ static struct dg_reply webhook(const struct dg_service *service, const struct dg
     struct dg_error err;
 
     if (!forge)
-        return reply(request, 404, "no forge has that name");
+        return dg_reply_saying(request, 404, "no forge has that name");
 
     struct dg_scope scope = {.delivery = dg_webhook_id(forge, &request->delivery),
                              .forge = dg_cstr(dg_forge_account(forge)->name)};
@@ -80,11 +73,11 @@ static struct dg_reply health(const struct dg_service *service, const struct dg_
     (void)unused;
     if (dg_store_count(&jobs, service->daemon->store, request->arena, &err) != DG_OK) {
         dg_log(DG_LOG_ERROR, NULL, "unhealthy", "error", err.message);
-        return reply(request, 503, "the database does not answer");
+        return dg_reply_saying(request, 503, "the database does not answer");
     }
     return (struct dg_reply){
         200,
-        .json = dg_str_format(request->arena, "{\"status\":\"ok\",\"jobs\":%" PRId64 "}\n", jobs)};
+        .body = dg_str_format(request->arena, "{\"status\":\"ok\",\"jobs\":%" PRId64 "}\n", jobs)};
 }
 
 static const struct route {
@@ -117,9 +110,13 @@ struct dg_reply dg_answer(void *context, const struct dg_incoming *request)
         if (allows(route, request->method))
             return route->serve(context, request, rest);
 
-        struct dg_reply refusal = reply(request, 405, "that method is not allowed here");
-        refusal.allow = route->methods;
+        struct dg_reply refusal = dg_reply_saying(request, 405, "that method is not allowed here");
+        const char **headers = DG_NEW_N(request->arena, const char *, 3);
+
+        headers[0] = "Allow";
+        headers[1] = route->methods;
+        refusal.headers = headers;
         return refusal;
     }
-    return reply(request, 404, "there is nothing here; webhooks go to /webhook/NAME");
+    return dg_reply_saying(request, 404, "there is nothing here; webhooks go to /webhook/NAME");
 }
