@@ -118,24 +118,39 @@ static enum dg_status read_list(struct dg_strs *out, struct dg_arena *arena,
     return out->len ? DG_OK : refuse(node, "is empty; leave it out to allow everything", err);
 }
 
-/* Scaling the decimal point keeps seconds exact: 0.1 is 100 milliseconds. */
+/* A number is read as a whole count of ticks by moving its decimal point, which keeps it exact:
+ * 0.1 seconds is 100 milliseconds. */
+static const struct unit {
+    const char *noun;
+    int places;   /* One is 10^places ticks. */
+    int64_t tick; /* In what the field holds. */
+    double one;
+} units[] = {
+    [DG_FIELD_COUNT] = {"whole number", 0, 1, 1},
+    [DG_FIELD_SECONDS] = {"number of seconds", 3, 1, 1000},
+    [DG_FIELD_DAYS] = {"number of days", 5, 864, 86400000},
+};
+
 static enum dg_status read_number(int64_t *out, const struct dg_field_spec *field,
                                   const struct dg_node *node, struct dg_error *err)
 {
-    bool seconds = field->type == DG_FIELD_SECONDS;
+    const struct unit *unit = &units[field->type];
     struct dg_str text = dg_str_trim(node->text);
-    double unit = seconds ? 1000 : 1;
+    int64_t ticks;
 
     if (text.len && dg_number_scan(text) == text.len) {
         struct dg_number number = dg_number_of(text);
 
-        number.point += seconds && number.sign ? 3 : 0;
-        if (dg_number_to_int(out, number) && *out >= field->min && *out <= field->max)
+        number.point += number.sign ? unit->places : 0;
+        if (dg_number_to_int(&ticks, number) && ticks >= field->min / unit->tick &&
+            ticks <= field->max / unit->tick) {
+            *out = ticks * unit->tick;
             return DG_OK;
+        }
     }
     return dg_fail_at(err, DG_EINVAL, node->line, "\"%.*s\" must be a %s from %.10g to %.10g",
-                      DG_FMT(node->key), seconds ? "number of seconds" : "whole number",
-                      (double)field->min / unit, (double)field->max / unit);
+                      DG_FMT(node->key), unit->noun, (double)field->min / unit->one,
+                      (double)field->max / unit->one);
 }
 
 static enum dg_status read_value(void *out, struct dg_arena *arena,
@@ -163,6 +178,7 @@ static enum dg_status read_value(void *out, struct dg_arena *arena,
         return dg_expect_choice(out, node, field->choices, err);
     case DG_FIELD_COUNT:
     case DG_FIELD_SECONDS:
+    case DG_FIELD_DAYS:
         return read_number(out, field, node, err);
     case DG_FIELD_SECTION:
         break;
@@ -225,13 +241,14 @@ enum dg_status dg_fields_read(void *out, struct dg_arena *arena, const struct dg
     return DG_OK;
 }
 
-static struct dg_node from_environment(struct dg_arena *arena, const char *key)
+static struct dg_node from_environment(struct dg_arena *arena, const char *prefix, const char *key)
 {
     struct dg_buf name = dg_buf_on(arena);
 
     if (!key)
         return (struct dg_node){.kind = DG_NULL};
     dg_buf_puts(&name, "DRIFTGATE_");
+    dg_buf_puts(&name, prefix);
     for (; *key; key++)
         dg_buf_putc(&name, (char)toupper((unsigned char)*key));
 
@@ -240,11 +257,12 @@ static struct dg_node from_environment(struct dg_arena *arena, const char *key)
 }
 
 enum dg_status dg_fields_read_environment(void *out, struct dg_arena *arena,
-                                          const struct dg_field_spec *table, struct dg_error *err)
+                                          const struct dg_field_spec *table, const char *prefix,
+                                          struct dg_error *err)
 {
     for (const struct dg_field_spec *field = table; field->key; field++) {
-        struct dg_node value = from_environment(arena, field->key);
-        struct dg_node file = from_environment(arena, file_key(arena, field));
+        struct dg_node value = from_environment(arena, prefix, field->key);
+        struct dg_node file = from_environment(arena, prefix, file_key(arena, field));
 
         DG_TRY(read_field(out, arena, field, &value, &file, err));
     }

@@ -16,6 +16,7 @@ enum dg_field_type {
     DG_FIELD_CHOICE,  /* An enum, by position in choices. */
     DG_FIELD_COUNT,   /* int64_t, from min to max. */
     DG_FIELD_SECONDS, /* int64_t milliseconds, from min to max. */
+    DG_FIELD_DAYS,    /* The same, written in days. */
     DG_FIELD_SECTION, /* The caller reads it. */
 };
 
@@ -32,8 +33,9 @@ struct dg_field_spec {
 enum dg_status dg_fields_read(void *out, struct dg_arena *arena, const struct dg_field_spec *table,
                               const struct dg_node *mapping, struct dg_error *err);
 
-/* The same from the variables DRIFTGATE_KEY. An empty one is absent. */
+/* The same from the variables DRIFTGATE_PREFIXKEY. An empty one is absent. */
 enum dg_status dg_fields_read_environment(void *out, struct dg_arena *arena,
-                                          const struct dg_field_spec *table, struct dg_error *err);
+                                          const struct dg_field_spec *table, const char *prefix,
+                                          struct dg_error *err);
 
 #endif

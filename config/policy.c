@@ -7,12 +7,11 @@ enum { MAX_PATTERNS = 1000 };
 
 const char *const dg_fail_on_names[] = {"breaking", "suspicious", "never", NULL};
 const char *const dg_compatibility_names[] = {"backward", "forward", "full", "none", NULL};
+const char *const dg_role_names[] = {"write", "maintain", "admin", NULL};
 
 static enum dg_status read_patterns(struct dg_strs *out, struct dg_arena *arena,
                                     const struct dg_node *node, struct dg_error *err)
 {
-    if (!node)
-        return DG_OK;
     *out = (struct dg_strs){0};
     if (node->len > MAX_PATTERNS)
         return dg_fail_at(err, DG_EINVAL, node->line, "there are more than %d patterns",
@@ -23,6 +22,36 @@ static enum dg_status read_patterns(struct dg_strs *out, struct dg_arena *arena,
             return dg_fail_at(err, DG_EINVAL, pattern->line,
                               "a pattern cannot be empty or start with \"!\"");
     return DG_OK;
+}
+
+static bool names_rule(struct dg_str name, enum dg_rule_id rule)
+{
+    return dg_str_eq(name, dg_rule_code(rule)) || dg_str_eq(name, dg_rule_kind(rule));
+}
+
+/* A kind covers many codes, so two different names can reach one rule. */
+static bool share_a_rule(struct dg_str a, struct dg_str b)
+{
+    for (int id = 0; id < DG_RULE_COUNT; id++)
+        if (names_rule(a, (enum dg_rule_id)id) && names_rule(b, (enum dg_rule_id)id))
+            return true;
+    return false;
+}
+
+static bool locks(const struct dg_policy *policy, const char *key)
+{
+    return dg_strs_has(&policy->locked, dg_cstr(key));
+}
+
+static bool locks_rule(const struct dg_policy *policy, struct dg_str name)
+{
+    DG_EACH (lock, &policy->locked) {
+        struct dg_str locked = *lock;
+
+        if (dg_str_eat(&locked, "rules.") && share_a_rule(locked, name))
+            return true;
+    }
+    return false;
 }
 
 static enum dg_status read_rules(struct dg_policy *policy, struct dg_arena *arena,
@@ -44,49 +73,162 @@ static enum dg_status read_rules(struct dg_policy *policy, struct dg_arena *aren
         int severity = DG_OFF;
 
         DG_TRY(dg_expect_choice(&severity, rule, dg_severity_names, err));
-        DG_PUSH(arena, &policy->overrides,
-                (struct dg_override){rule->key, (enum dg_severity)severity});
+        if (!locks_rule(policy, rule->key))
+            DG_PUSH(arena, &policy->overrides,
+                    (struct dg_override){rule->key, (enum dg_severity)severity});
     }
     return DG_OK;
 }
 
-static enum dg_status read_choices(struct dg_policy *policy, const struct dg_node *node,
-                                   struct dg_error *err)
+static enum dg_status read_fail_on(struct dg_policy *policy, struct dg_arena *arena,
+                                   const struct dg_node *node, struct dg_error *err)
 {
-    static const char *const acknowledgements[] = {"major", "never", NULL};
-    static const char *const roles[] = {"write", "maintain", "admin", NULL};
-    int fail_on = (int)policy->fail_on, never = policy->never_acknowledge;
-    int compatibility = (int)policy->compatibility - DG_COMPAT_BACKWARD;
+    int choice = 0;
+
+    (void)arena;
+    DG_TRY(dg_expect_choice(&choice, node, dg_fail_on_names, err));
+    policy->fail_on = (enum dg_fail_on)choice;
+    return DG_OK;
+}
+
+static enum dg_status read_compatibility(struct dg_policy *policy, struct dg_arena *arena,
+                                         const struct dg_node *node, struct dg_error *err)
+{
+    int choice = 0;
+
+    (void)arena;
+    DG_TRY(dg_expect_choice(&choice, node, dg_compatibility_names, err));
+    policy->compatibility = (enum dg_compatibility)(choice + DG_COMPAT_BACKWARD);
+    return DG_OK;
+}
+
+static enum dg_status read_acknowledge(struct dg_policy *policy, struct dg_arena *arena,
+                                       const struct dg_node *node, struct dg_error *err)
+{
+    int choice = 0;
+
+    (void)arena;
+    DG_TRY(dg_expect_choice(&choice, node, (const char *const[]){"major", "never", NULL}, err));
+    policy->never_acknowledge = choice;
+    return DG_OK;
+}
+
+static enum dg_status read_include(struct dg_policy *policy, struct dg_arena *arena,
+                                   const struct dg_node *node, struct dg_error *err)
+{
+    return read_patterns(&policy->include, arena, node, err);
+}
+
+static enum dg_status read_exclude(struct dg_policy *policy, struct dg_arena *arena,
+                                   const struct dg_node *node, struct dg_error *err)
+{
+    return read_patterns(&policy->exclude, arena, node, err);
+}
+
+/* "accept: ROLE" is short for "accept: {role: ROLE}". */
+static enum dg_status read_accept(struct dg_policy *policy, struct dg_arena *arena,
+                                  const struct dg_node *node, struct dg_error *err)
+{
+    const struct dg_node *author = dg_node_get(node, "author");
     int role = (int)policy->accept;
 
-    DG_TRY(dg_expect_choice(&fail_on, dg_node_get(node, "fail_on"), dg_fail_on_names, err));
-    DG_TRY(dg_expect_choice(&never, dg_node_get(node, "acknowledge"), acknowledgements, err));
-    DG_TRY(dg_expect_choice(&role, dg_node_get(node, "accept"), roles, err));
-    DG_TRY(dg_expect_choice(&compatibility, dg_node_get(node, "compatibility"),
-                            dg_compatibility_names, err));
-    policy->fail_on = (enum dg_fail_on)fail_on;
-    policy->never_acknowledge = never;
+    (void)arena;
+    if (node->kind == DG_OBJECT) {
+        DG_TRY(dg_expect_keys(node, (const char *const[]){"role", "author", NULL}, err));
+        DG_TRY(dg_expect_kind(author, DG_BOOL, err));
+        node = dg_node_get(node, "role");
+    }
+    DG_TRY(dg_expect_choice(&role, node, dg_role_names, err));
     policy->accept = (enum dg_role)role;
-    policy->compatibility = (enum dg_compatibility)(compatibility + DG_COMPAT_BACKWARD);
+    if (author)
+        policy->forbid_author = !dg_node_is_true(author);
+    return DG_OK;
+}
+
+static const struct {
+    const char *name;
+    enum dg_status (*read)(struct dg_policy *, struct dg_arena *, const struct dg_node *,
+                           struct dg_error *);
+} keys[] = {
+    {"fail_on", read_fail_on},         {"compatibility", read_compatibility},
+    {"acknowledge", read_acknowledge}, {"include", read_include},
+    {"exclude", read_exclude},         {"rules", read_rules},
+    {"accept", read_accept},
+};
+
+/* extra is one more key to allow, or NULL. */
+static enum dg_status read_keys(struct dg_policy *policy, struct dg_arena *arena,
+                                const struct dg_node *node, const char *extra, struct dg_error *err)
+{
+    const char *known[DG_COUNT(keys) + 2] = {[DG_COUNT(keys)] = extra};
+    struct dg_policy read = *policy;
+
+    if (!node || node->kind == DG_NULL)
+        return DG_OK;
+    for (size_t i = 0; i < DG_COUNT(keys); i++)
+        known[i] = keys[i].name;
+    DG_TRY(dg_expect_keys(node, known, err));
+    for (size_t i = 0; i < DG_COUNT(keys); i++) {
+        const struct dg_node *value = dg_node_get(node, keys[i].name);
+        struct dg_policy discarded = read;
+
+        if (value)
+            DG_TRY(
+                keys[i].read(locks(policy, keys[i].name) ? &discarded : &read, arena, value, err));
+    }
+    *policy = read;
     return DG_OK;
 }
 
 enum dg_status dg_policy_read(struct dg_policy *policy, struct dg_arena *arena,
                               const struct dg_node *node, struct dg_error *err)
 {
-    static const char *const keys[] = {"fail_on", "compatibility", "acknowledge", "include",
-                                       "exclude", "rules",         "accept",      NULL};
-    struct dg_policy read = *policy;
+    return read_keys(policy, arena, node, NULL, err);
+}
 
-    if (!node || node->kind == DG_NULL)
+static bool can_be_locked(struct dg_str key)
+{
+    for (size_t i = 0; i < DG_COUNT(keys); i++)
+        if (dg_str_is(key, keys[i].name))
+            return true;
+    return dg_str_eat(&key, "rules.") && share_a_rule(key, key);
+}
+
+enum dg_status dg_policy_read_defaults(struct dg_policy *policy, struct dg_arena *arena,
+                                       const struct dg_node *node, struct dg_error *err)
+{
+    const struct dg_node *locked = dg_node_get(node, "locked");
+
+    DG_TRY(read_keys(policy, arena, node, "locked", err));
+    if (dg_node_is(locked, DG_NULL))
         return DG_OK;
-    DG_TRY(dg_expect_keys(node, keys, err));
-    DG_TRY(read_choices(&read, node, err));
-    DG_TRY(read_patterns(&read.include, arena, dg_node_get(node, "include"), err));
-    DG_TRY(read_patterns(&read.exclude, arena, dg_node_get(node, "exclude"), err));
-    DG_TRY(read_rules(&read, arena, dg_node_get(node, "rules"), err));
-    *policy = read;
+    DG_TRY(dg_expect_strings(&policy->locked, arena, locked, err));
+    DG_EACH (key, &policy->locked)
+        if (!can_be_locked(*key))
+            return dg_fail_at(err, DG_EINVAL, locked->at[key - policy->locked.at].line,
+                              "\"%.*s\" cannot be locked: name a policy key, such as \"fail_on\", "
+                              "or one rule, such as \"rules.field_removed\"",
+                              DG_FMT(*key));
     return DG_OK;
+}
+
+struct dg_nodes dg_policy_overruled(const struct dg_policy *policy, struct dg_arena *arena,
+                                    const struct dg_node *node)
+{
+    struct dg_nodes overruled = {0};
+
+    if (!node)
+        return overruled;
+    DG_EACH (member, node) {
+        if (dg_strs_has(&policy->locked, member->key)) {
+            DG_PUSH(arena, &overruled, *member);
+        } else if (dg_str_is(member->key, "rules")) {
+            DG_EACH (rule, member)
+                if (locks_rule(policy, rule->key))
+                    DG_PUSH(arena, &overruled, *rule);
+        }
+    }
+    return overruled;
 }
 
 enum dg_status dg_policy_parse(struct dg_policy *policy, struct dg_arena *arena,

@@ -1,12 +1,14 @@
 /* policy.h: reads a repository's policy. Each key that is given replaces what *policy holds, so
- * that a file is laid over defaults; rules are replaced one by one. */
+ * that a file is laid over defaults; rules are replaced one by one. A key that *policy locks is
+ * checked like any other, and then has no effect. */
 #ifndef DG_CONFIG_POLICY_H
 #define DG_CONFIG_POLICY_H
 
 #include "analysis/doc/node.h"
 #include "analysis/report/policy.h"
 
-/* The words for enum dg_fail_on and, from DG_COMPAT_BACKWARD on, enum dg_compatibility. */
+/* The words for enum dg_fail_on, dg_role and, from DG_COMPAT_BACKWARD on, dg_compatibility. */
+extern const char *const dg_role_names[];
 extern const char *const dg_fail_on_names[];
 extern const char *const dg_compatibility_names[];
 
@@ -17,5 +19,14 @@ enum dg_status dg_policy_read(struct dg_policy *policy, struct dg_arena *arena,
 /* The same for the bytes of a YAML file. */
 enum dg_status dg_policy_parse(struct dg_policy *policy, struct dg_arena *arena,
                                struct dg_str bytes, struct dg_error *err);
+
+/* The same for the operator's defaults, which alone may have the key "locked". */
+enum dg_status dg_policy_read_defaults(struct dg_policy *policy, struct dg_arena *arena,
+                                       const struct dg_node *node, struct dg_error *err);
+
+/* The members of a readable policy file, and of its "rules", that the locks leave with no effect.
+ * Each has its key and line. node may be NULL. */
+struct dg_nodes dg_policy_overruled(const struct dg_policy *policy, struct dg_arena *arena,
+                                    const struct dg_node *node);
 
 #endif

@@ -5,6 +5,7 @@
 #include "analysis/doc/parse.h"
 #include "config/fields.h"
 #include "config/policy.h"
+#include "config/scopes.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -17,6 +18,7 @@ enum {
     UNSET = -1
 };
 
+#define DECADE     (INT64_C(3650) * DAY)
 #define GITHUB_COM "https://github.com"
 
 const char *const dg_log_level_names[] = {"debug", "info", "warn", "error", NULL};
@@ -26,6 +28,8 @@ static const struct dg_settings defaults = {
     .listen = "127.0.0.1:8080",
     .workers = 4,
     .log_level = DG_LOG_INFO,
+    .mode = DG_MODE_ENFORCE,
+    .index = {.enabled = true},
     .limits = {.request_ms = 30 * SECOND,
                .fetch_ms = 300 * SECOND,
                .fetch_megabytes = 4096,
@@ -37,7 +41,14 @@ static const struct dg_settings defaults = {
                .lag_ms = 300 * SECOND,
                .pipeline_wait_ms = 5 * SECOND,
                .lease_ms = 60 * SECOND,
-               .shutdown_ms = 20 * SECOND},
+               .shutdown_ms = 20 * SECOND,
+               .reconcile_ms = 900 * SECOND,
+               .mirror_megabytes = 20480,
+               .connections = 256,
+               .client_idle_ms = 10 * SECOND,
+               .client_request_ms = 30 * SECOND,
+               .keep_reports_ms = INT64_C(30) * DAY,
+               .keep_history_ms = INT64_C(90) * DAY},
 };
 
 /* clang-format off */
@@ -51,9 +62,23 @@ static const struct dg_field_spec daemon_fields[] = {
     {"index_token",    DG_FIELD_SECRET, AT(index_token)},
     {"check_per_base", DG_FIELD_FLAG,   AT(check_per_base)},
     {"log_level",      DG_FIELD_CHOICE, AT(log_level), .choices = dg_log_level_names},
+    {"mode",           DG_FIELD_CHOICE, AT(mode), .choices = dg_mode_names},
+    {"modes",          .type = DG_FIELD_SECTION},
+    {"index",          .type = DG_FIELD_SECTION},
     {"limits",         .type = DG_FIELD_SECTION},
     {"policy",         .type = DG_FIELD_SECTION},
     {"forges",         .type = DG_FIELD_SECTION},
+    {0},
+};
+#undef AT
+
+#define AT(member) .offset = offsetof(struct dg_index_settings, member)
+static const struct dg_field_spec index_fields[] = {
+    {"enabled",            DG_FIELD_FLAG,   AT(enabled)},
+    {"hide_private_names", DG_FIELD_FLAG,   AT(hide_private_names)},
+    {"url",                DG_FIELD_URL,    AT(url)},
+    {"url_token",          DG_FIELD_SECRET, AT(url_token)},
+    {"owners",             .type = DG_FIELD_SECTION},
     {0},
 };
 #undef AT
@@ -72,6 +97,14 @@ static const struct dg_field_spec limit_fields[] = {
     {"pipeline_wait_seconds", DG_FIELD_SECONDS, AT(pipeline_wait_ms),   .min = 0,   .max = DAY},
     {"lease_seconds",         DG_FIELD_SECONDS, AT(lease_ms),           .min = 100, .max = DAY},
     {"shutdown_seconds",      DG_FIELD_SECONDS, AT(shutdown_ms),        .min = 0,   .max = DAY},
+    {"reconcile_seconds",     DG_FIELD_SECONDS, AT(reconcile_ms),       .min = 0,   .max = WEEK},
+    {"mirror_megabytes",      DG_FIELD_COUNT,   AT(mirror_megabytes),   .min = 1,   .max = 1 << 30},
+    {"connections",           DG_FIELD_COUNT,   AT(connections),        .min = 1,   .max = 1 << 16},
+    {"connections_per_address", DG_FIELD_COUNT, AT(connections_per_address), .min = 0, .max = 1 << 16},
+    {"client_idle_seconds",   DG_FIELD_SECONDS, AT(client_idle_ms),     .min = SECOND, .max = DAY},
+    {"client_request_seconds", DG_FIELD_SECONDS, AT(client_request_ms), .min = 100, .max = DAY},
+    {"keep_reports_days",     DG_FIELD_DAYS,    AT(keep_reports_ms),    .min = 0,   .max = DECADE},
+    {"keep_history_days",     DG_FIELD_DAYS,    AT(keep_history_ms),    .min = 0,   .max = DECADE},
     {0},
 };
 #undef AT
@@ -203,11 +236,17 @@ static enum dg_status read_file(struct dg_settings *out, struct dg_arena *arena,
     const struct dg_node *root;
 
     DG_TRY(dg_yaml_parse(&root, arena, bytes, err));
+
+    const struct dg_node *index = dg_node_get(root, "index");
+
     DG_TRY(dg_fields_read(out, arena, daemon_fields, root, err));
     DG_TRY(dg_fields_read(&out->limits, arena, limit_fields, dg_node_get(root, "limits"), err));
-    DG_TRY(dg_policy_read(&out->policy, arena, dg_node_get(root, "policy"), err));
+    DG_TRY(dg_fields_read(&out->index, arena, index_fields, index, err));
+    DG_TRY(dg_policy_read_defaults(&out->policy, arena, dg_node_get(root, "policy"), err));
     DG_TRY(dg_expect_present(root, "forges", err));
-    return read_forges(out, arena, dg_node_get(root, "forges"), listens, err);
+    DG_TRY(read_forges(out, arena, dg_node_get(root, "forges"), listens, err));
+    DG_TRY(dg_scopes_read_modes(out, arena, dg_node_get(root, "modes"), err));
+    return dg_scopes_read_owners(out, arena, dg_node_get(index, "owners"), err);
 }
 
 static enum dg_status read_variables(struct dg_settings *out, struct dg_arena *arena, bool listens,
@@ -220,8 +259,8 @@ static enum dg_status read_variables(struct dg_settings *out, struct dg_arena *a
                        "there are no settings: give --config FILE, or set DRIFTGATE_FORGE (github, "
                        "gitlab or gitea), DRIFTGATE_URL, DRIFTGATE_TOKEN%s",
                        listens ? " and DRIFTGATE_WEBHOOK_SECRET" : "");
-    DG_TRY(dg_fields_read_environment(&account, arena, forge_fields, err));
-    DG_TRY(dg_fields_read_environment(&account, arena, forge_variable, err));
+    DG_TRY(dg_fields_read_environment(&account, arena, forge_fields, "", err));
+    DG_TRY(dg_fields_read_environment(&account, arena, forge_variable, "", err));
 
     enum dg_status st = add_forge(out, arena, account, listens, 0, err);
     if (st != DG_OK)
@@ -247,8 +286,9 @@ enum dg_status dg_settings_load(struct dg_settings *out, struct dg_arena *arena,
 
     *out = defaults;
     out->data_dir = default_data_dir(arena);
-    DG_TRY(dg_fields_read_environment(out, arena, daemon_fields, err));
-    DG_TRY(dg_fields_read_environment(&out->limits, arena, limit_fields, err));
+    DG_TRY(dg_fields_read_environment(out, arena, daemon_fields, "", err));
+    DG_TRY(dg_fields_read_environment(&out->limits, arena, limit_fields, "", err));
+    DG_TRY(dg_fields_read_environment(&out->index, arena, index_fields, "INDEX_", err));
     if (!path)
         path = getenv("DRIFTGATE_CONFIG");
     if (!path || !*path)

@@ -10,6 +10,37 @@ enum dg_log_level { DG_LOG_DEBUG, DG_LOG_INFO, DG_LOG_WARN, DG_LOG_ERROR };
 /* "debug", "info", "warn" and "error", then NULL. */
 extern const char *const dg_log_level_names[];
 
+enum dg_mode {
+    DG_MODE_OBSERVE, /* Record only: nothing is written to the forge. */
+    DG_MODE_ADVISE,  /* Comment, but never block. */
+    DG_MODE_ENFORCE,
+};
+
+/* "observe", "advise" and "enforce", then NULL. */
+extern const char *const dg_mode_names[];
+
+struct dg_mode_rule {
+    const char *forge; /* A forge's name; NULL for all. */
+    struct dg_strs repositories;
+    enum dg_mode mode;
+};
+
+/* An organisation, user or top-level group. Owners with the same group share one index. */
+struct dg_joined_owner {
+    const char *forge;
+    struct dg_str owner; /* In lower case. */
+    size_t group;
+};
+
+struct dg_joined_owners DG_VEC(struct dg_joined_owner);
+
+struct dg_index_settings {
+    bool enabled;
+    bool hide_private_names;     /* Between two private repositories too. */
+    const char *url, *url_token; /* An outside index and its bearer token; or NULL. */
+    struct dg_joined_owners owners;
+};
+
 struct dg_limits {
     int64_t request_ms;
     int64_t fetch_ms, fetch_megabytes;
@@ -17,6 +48,11 @@ struct dg_limits {
     int64_t attempts, retry_ms, give_up_ms;
     int64_t lag_ms, pipeline_wait_ms;
     int64_t lease_ms, shutdown_ms;
+    int64_t reconcile_ms;                         /* 0 for at start-up only. */
+    int64_t mirror_megabytes;                     /* For all mirrors together. */
+    int64_t connections, connections_per_address; /* The second is 0 for no bound. */
+    int64_t client_idle_ms, client_request_ms;    /* Between two bytes, and for a whole request. */
+    int64_t keep_reports_ms, keep_history_ms;
 };
 
 struct dg_settings {
@@ -26,6 +62,9 @@ struct dg_settings {
     int64_t workers;
     bool check_per_base;
     enum dg_log_level log_level;
+    enum dg_mode mode; /* Where none of the modes matches; see dg_settings_mode. */
+    struct DG_VEC(struct dg_mode_rule) modes;
+    struct dg_index_settings index;
     struct dg_limits limits;
     struct dg_policy policy; /* What a repository's own file is laid over. */
     struct DG_VEC(struct dg_account) forges;
@@ -36,5 +75,14 @@ struct dg_settings {
  * The settings live in the arena. An error gives the file and line, and never a secret. */
 enum dg_status dg_settings_load(struct dg_settings *out, struct dg_arena *arena, const char *path,
                                 bool listens, struct dg_error *err);
+
+/* The mode of "OWNER/NAME" on the forge of that name. */
+enum dg_mode dg_settings_mode(const struct dg_settings *settings, const char *forge,
+                              struct dg_str repository);
+
+/* The owners whose repositories share an index with "OWNER/NAME", its own owner first. */
+struct dg_joined_owners dg_settings_owners(const struct dg_settings *settings,
+                                           struct dg_arena *arena, const char *forge,
+                                           struct dg_str repository);
 
 #endif

@@ -1,0 +1,158 @@
+#include "config/scopes.h"
+
+#include "analysis/base/glob.h"
+#include "analysis/doc/expect.h"
+#include "config/fields.h"
+
+#include <ctype.h>
+#include <string.h>
+
+const char *const dg_mode_names[] = {"observe", "advise", "enforce", NULL};
+
+/* clang-format off */
+#define AT(member) .offset = offsetof(struct dg_mode_rule, member)
+static const struct dg_field_spec mode_fields[] = {
+    {"forge",        DG_FIELD_TEXT,   AT(forge)},
+    {"repositories", DG_FIELD_LIST,   AT(repositories)},
+    {"mode",         DG_FIELD_CHOICE, AT(mode), .choices = dg_mode_names},
+    {0},
+};
+/* clang-format on */
+
+/* Every forge ignores case in names. */
+static struct dg_str lower_case(struct dg_arena *arena, struct dg_str text)
+{
+    struct dg_buf buf = dg_buf_on(arena);
+
+    for (size_t i = 0; i < text.len; i++)
+        dg_buf_putc(&buf, (char)tolower((unsigned char)text.ptr[i]));
+    return dg_buf_str(&buf);
+}
+
+static enum dg_status find_forge(const char **out, const struct dg_settings *settings,
+                                 struct dg_str name, unsigned line, struct dg_error *err)
+{
+    DG_EACH (account, &settings->forges) {
+        if (dg_str_is(name, account->name)) {
+            *out = account->name;
+            return DG_OK;
+        }
+    }
+    return dg_fail_at(err, DG_EINVAL, line, "no forge is named \"%.*s\"", DG_FMT(name));
+}
+
+enum dg_status dg_scopes_read_modes(struct dg_settings *out, struct dg_arena *arena,
+                                    const struct dg_node *node, struct dg_error *err)
+{
+    if (!node || node->kind == DG_NULL)
+        return DG_OK;
+    DG_TRY(dg_expect_kind(node, DG_ARRAY, err));
+    DG_EACH (item, node) {
+        struct dg_mode_rule rule = {0};
+
+        DG_TRY(dg_fields_read(&rule, arena, mode_fields, item, err));
+        DG_TRY(dg_expect_present(item, "mode", err));
+        DG_TRY(dg_expect_kind(dg_node_get(item, "mode"), DG_STRING, err));
+        if (!rule.forge && rule.repositories.len == 0)
+            return dg_fail_at(err, DG_EINVAL, item->line,
+                              "say what this mode is for, with \"repositories\" or \"forge\"");
+        if (rule.forge)
+            DG_TRY(find_forge(&rule.forge, out, dg_cstr(rule.forge), item->line, err));
+        DG_PUSH(arena, &out->modes, rule);
+    }
+    return DG_OK;
+}
+
+/* As in a forge's own "repositories", a pattern covers GitLab's subgroups below it. */
+static bool covers(const struct dg_strs *patterns, struct dg_str repository)
+{
+    struct dg_arena *scratch = dg_arena_new(DG_NO_BUDGET);
+    bool covered = patterns->len == 0;
+
+    repository = lower_case(scratch, repository);
+    DG_EACH (pattern, patterns)
+        covered |= dg_glob_matches(
+            lower_case(scratch, dg_str_format(scratch, "%.*s/**", DG_FMT(*pattern))), repository);
+    dg_arena_free(scratch);
+    return covered;
+}
+
+enum dg_mode dg_settings_mode(const struct dg_settings *settings, const char *forge,
+                              struct dg_str repository)
+{
+    DG_EACH (rule, &settings->modes)
+        if ((!rule->forge || strcmp(rule->forge, forge) == 0) &&
+            covers(&rule->repositories, repository))
+            return rule->mode;
+    return settings->mode;
+}
+
+static const struct dg_joined_owner *find_owner(const struct dg_settings *settings,
+                                                const struct dg_joined_owner *wanted)
+{
+    DG_EACH (joined, &settings->index.owners)
+        if (strcmp(joined->forge, wanted->forge) == 0 && dg_str_eq(joined->owner, wanted->owner))
+            return joined;
+    return NULL;
+}
+
+static enum dg_status add_owner(struct dg_settings *out, struct dg_arena *arena,
+                                const struct dg_node *node, size_t group, struct dg_error *err)
+{
+    struct dg_joined_owner joined = {.forge = out->forges.at[0].name, .group = group};
+    struct dg_str name = node->text;
+    size_t colon = dg_str_rfind(name, ':');
+
+    if (colon != DG_NOWHERE) {
+        DG_TRY(find_forge(&joined.forge, out, dg_str_slice(name, 0, colon), node->line, err));
+        name = dg_str_slice(name, colon + 1, name.len);
+    } else if (out->forges.len > 1) {
+        /* One name may belong to strangers on two forges. */
+        return dg_fail_at(err, DG_EINVAL, node->line,
+                          "there are several forges, so write \"FORGE:%.*s\"", DG_FMT(name));
+    }
+    joined.owner = lower_case(arena, name);
+    if (!dg_str_only(joined.owner, "abcdefghijklmnopqrstuvwxyz0123456789-_."))
+        return dg_fail_at(err, DG_EINVAL, node->line,
+                          "\"%.*s\" is not the name of an organisation or a top-level group",
+                          DG_FMT(name));
+    if (find_owner(out, &joined))
+        return dg_fail_at(err, DG_EINVAL, node->line, "the owner \"%.*s\" is listed twice",
+                          DG_FMT(name));
+    DG_PUSH(arena, &out->index.owners, joined);
+    return DG_OK;
+}
+
+enum dg_status dg_scopes_read_owners(struct dg_settings *out, struct dg_arena *arena,
+                                     const struct dg_node *node, struct dg_error *err)
+{
+    if (!node || node->kind == DG_NULL)
+        return DG_OK;
+    DG_TRY(dg_expect_kind(node, DG_ARRAY, err));
+    DG_EACH (group, node) {
+        if (group->kind != DG_ARRAY)
+            return dg_fail_at(err, DG_EINVAL, group->line,
+                              "\"owners\" must be a list of groups, such as [[acme, acme-labs]]");
+        DG_EACH (owner, group) {
+            DG_TRY(dg_expect_kind(owner, DG_STRING, err));
+            DG_TRY(add_owner(out, arena, owner, (size_t)(group - node->at), err));
+        }
+    }
+    return DG_OK;
+}
+
+struct dg_joined_owners dg_settings_owners(const struct dg_settings *settings,
+                                           struct dg_arena *arena, const char *forge,
+                                           struct dg_str repository)
+{
+    struct dg_str owner = dg_str_slice(repository, 0, dg_str_find(repository, DG_S("/")));
+    struct dg_joined_owner own = {.forge = forge, .owner = lower_case(arena, owner)};
+    const struct dg_joined_owner *listed = find_owner(settings, &own);
+    struct dg_joined_owners owners = {0};
+
+    DG_PUSH(arena, &owners, listed ? *listed : own);
+    DG_EACH (other, &settings->index.owners)
+        if (listed && other != listed && other->group == listed->group)
+            DG_PUSH(arena, &owners, *other);
+    return owners;
+}
