@@ -1,0 +1,45 @@
+/* foreign.h: what other repositories add to an analysis. No I/O.
+ *
+ * They can add facts, but never remove or override this one's. The caller need not hand over the
+ * whole index: an analysis says which keys it wanted, and its report is final once it has been
+ * given every record that those keys find.
+ */
+#ifndef DG_FOREIGN_H
+#define DG_FOREIGN_H
+
+#include "analysis/index/part.h"
+
+struct dg_foreign {
+    struct dg_parts parts;
+
+    /* Of the whole index, and not just of the parts above. */
+    bool has_events; /* Another repository publishes something. */
+    bool has_hidden; /* There is a repository that may not be shown. */
+    bool is_partial; /* One is stale, or has never been scanned. */
+
+    struct dg_str failure; /* Why an outside index could not be read; or empty. */
+    struct dg_str salt;    /* Unknown to readers; keeps an id from confirming a guessed name. */
+
+    /* Out. */
+    struct dg_strs wanted; /* Keys. */
+    bool follows_routes;   /* The leads of what they find will be wanted too. */
+    struct dg_strs shown;  /* The repositories that the report may draw on openly. */
+};
+
+/* A tree's catalog with all that bears on its own events, consumers and brokers. It is for the
+ * functions of delivery.h, since a foreign event has no schema. Hidden parts are left out. */
+enum dg_status dg_foreign_join(struct dg_catalog *out, struct dg_arena *arena,
+                               const struct dg_catalog *own, struct dg_foreign *foreign,
+                               struct dg_error *err);
+
+/* One event as all repositories see it: each version from each publisher, with its schema if that
+ * was kept, its consumers, and the graphs on their way. */
+enum dg_status dg_foreign_view(struct dg_catalog *out, struct dg_arena *arena, struct dg_str key,
+                               struct dg_foreign *foreign, struct dg_error *err);
+
+/* Checks that each event in the consumes file has one publisher, and the fields that are read. */
+enum dg_status dg_foreign_validate(struct dg_report *out, struct dg_arena *arena,
+                                   const struct dg_catalog *own, struct dg_foreign *foreign,
+                                   struct dg_error *err);
+
+#endif

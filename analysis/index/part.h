@@ -1,0 +1,86 @@
+/* part.h: what one repository adds to the index, as records that can be stored and found by key.
+ *
+ * A record is one event, one event's schema, one consumer or one graph. Its text is JSON, and is a
+ * stored format: members may be added, but none may change its meaning within DG_PART_FORMAT.
+ * Everything lives in the arena of the call, and every string is untrusted.
+ */
+#ifndef DG_PART_H
+#define DG_PART_H
+
+#include "analysis/scan/catalog.h"
+
+enum { DG_PART_FORMAT = 1, DG_MAX_SCHEMA_COPY_BYTES = 512 << 10 };
+
+/* An event's schema, with every file that it reaches. */
+struct dg_schema_copy {
+    struct dg_str event, version; /* The first is DOMAIN/ID. */
+    struct dg_str file;
+    const struct dg_node *root;
+    const struct dg_node *files; /* An object: path to document. */
+    const struct dg_node *ids;   /* An object: schema id to path. */
+};
+
+enum dg_record_kind { DG_EVENT_RECORD, DG_SCHEMA_RECORD, DG_CONSUMER_RECORD, DG_GRAPH_RECORD };
+
+struct dg_record {
+    enum dg_record_kind kind;
+    union {
+        struct dg_event *event; /* Once stored, it has an empty schema and no tree. */
+        struct dg_schema_copy *schema;
+        struct dg_consumption *consumer;
+        struct dg_graph *graph;
+    };
+};
+
+struct dg_records DG_VEC(struct dg_record);
+
+/* A repository's records, or some of them. */
+struct dg_part {
+    struct dg_str repository; /* Empty if an outside index does not say. */
+    bool hidden;              /* Nothing of it may be shown to those who will read the report. */
+    bool stale;               /* Its last scan failed, so this is from an earlier one. */
+    struct dg_strs texts;     /* Records that have yet to be read. */
+    struct dg_records records;
+};
+
+struct dg_parts DG_VEC(struct dg_part);
+
+/* The records of a catalog, which they borrow. A schema that is too large to copy is left out. */
+enum dg_status dg_records_of(struct dg_records *out, struct dg_arena *arena,
+                             const struct dg_catalog *catalog, struct dg_error *err);
+
+struct dg_str dg_record_text(struct dg_arena *arena, struct dg_record record);
+
+/* The same less files and lines: equal for two records that differ only in where they are. */
+struct dg_str dg_record_meaning(struct dg_arena *arena, struct dg_record record);
+
+/* Every place in the record is given the repository. Fails with DG_EINVAL or DG_ELIMIT. */
+enum dg_status dg_record_read(struct dg_record *out, struct dg_arena *arena,
+                              const struct dg_node *node, struct dg_str repository,
+                              struct dg_error *err);
+
+/* Turns each part's texts into records. No error quotes a hidden part. */
+enum dg_status dg_parts_read(struct dg_parts *parts, struct dg_arena *arena, struct dg_error *err);
+
+/* A key is 16 hexadecimal digits, made from one of these and a name. Which records it finds: */
+enum dg_key_kind {
+    DG_KEY_EVENT,  /* DOMAIN/ID: its publishers and consumers. */
+    DG_KEY_SCHEMA, /* DOMAIN/ID: its schemas. */
+    DG_KEY_NAME,   /* A resource or identity: the graphs that have it. */
+    DG_KEY_USE,    /* A resource or identity: the events and consumers that name it. */
+    DG_KEY_ROSTER, /* None. It stands for which repositories there are, and how they stand. */
+};
+
+struct dg_str dg_key(struct dg_arena *arena, enum dg_key_kind kind, struct dg_str name);
+
+/* The keys that find a record, sorted. */
+struct dg_strs dg_record_keys(struct dg_arena *arena, struct dg_record record);
+
+/* The keys that whoever follows a route through the record will want next, sorted. */
+struct dg_strs dg_record_leads(struct dg_arena *arena, struct dg_record record);
+
+/* A copy of the event that dg_event_compile takes. */
+struct dg_event dg_event_with_schema(struct dg_arena *arena, const struct dg_event *event,
+                                     const struct dg_schema_copy *schema);
+
+#endif
