@@ -53,6 +53,7 @@ struct dg_limits {
     int64_t connections, connections_per_address; /* The second is 0 for no bound. */
     int64_t client_idle_ms, client_request_ms;    /* Between two bytes, and for a whole request. */
     int64_t keep_reports_ms, keep_history_ms;
+    int64_t tidy_ms; /* How often mirrors and old rows are seen to. */
 };
 
 struct dg_settings {
