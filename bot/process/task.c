@@ -2,6 +2,7 @@
 
 #include "analysis/base/file.h"
 #include "bot/process/child.h"
+#include "vcs/git/isolate.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -108,8 +109,8 @@ static bool limit_memory(size_t megabytes)
     return megabytes == 0 || limit(RLIMIT_DATA, megabytes * DG_MIB + LIBRARY_BYTES);
 }
 
-static enum dg_status confine(const struct dg_task *task, struct bounds bounds,
-                              struct dg_error *err)
+static enum dg_status set_limits(const struct dg_task *task, struct bounds bounds,
+                                 struct dg_error *err)
 {
     /* A service manager may signal the whole group; the daemon decides when its children end. If
      * it dies instead, they follow, at the latest when the alarm rings. */
@@ -121,6 +122,17 @@ static enum dg_status confine(const struct dg_task *task, struct bounds bounds,
         (!task->writes_files && !limit(RLIMIT_FSIZE, 0)))
         return dg_fail_errno(err, "cannot limit %s", task->noun);
     return DG_OK;
+}
+
+static enum dg_status confine(const struct dg_task *task, const void *data, struct dg_arena *arena,
+                              struct dg_error *err)
+{
+    struct dg_sandbox sandbox = {.arena = arena};
+
+    task->confine(&sandbox, data);
+    DG_TRY(dg_sandbox_enter(&sandbox, err));
+    /* libgit2 would see that /etc/gitconfig is there, and then fail to open it. */
+    return dg_git_isolate(arena, err);
 }
 
 enum dg_status dg_task_serve(const struct dg_task *task, void *data, struct dg_arena *arena,
@@ -138,8 +150,10 @@ enum dg_status dg_task_serve(const struct dg_task *task, void *data, struct dg_a
 
     struct dg_arena *work =
         dg_arena_new(bounds.megabytes ? bounds.megabytes * DG_MIB : DG_NO_BUDGET);
-    enum dg_status st = confine(task, bounds, err);
+    enum dg_status st = set_limits(task, bounds, err);
 
+    if (st == DG_OK && task->confine)
+        st = confine(task, data, work, err);
     if (st == DG_OK)
         st = task->run(data, work, err);
     wire = dg_wire_writer(arena);

@@ -7,6 +7,7 @@
 #define DG_TASK_H
 
 #include "bot/log/log.h"
+#include "bot/process/sandbox.h"
 #include "bot/process/wire.h"
 
 #include <stdatomic.h>
@@ -18,6 +19,9 @@ struct dg_task {
     void (*request)(struct dg_wire *, void *data);
     void (*reply)(struct dg_wire *, void *data);
     enum dg_status (*run)(void *data, struct dg_arena *, struct dg_error *);
+    /* Names the paths that run needs, which then has nothing else: see sandbox.h. NULL leaves it
+     * unconfined, and is only for a task that parses no repository's files. */
+    void (*confine)(struct dg_sandbox *, const void *data);
     bool writes_files;
 };
 
