@@ -40,6 +40,12 @@ static bool upsets_markdown(struct dg_str text, size_t at)
     }
 }
 
+static bool upsets_html(uint32_t character)
+{
+    return character == '<' || character == '>' || character == '&' || character == '"' ||
+           character == '\'';
+}
+
 /* Appends the character at the offset, and returns how many bytes it took. */
 static size_t escape_one(struct dg_buf *buf, struct dg_str text, size_t at, enum dg_medium medium)
 {
@@ -53,6 +59,8 @@ static size_t escape_one(struct dg_buf *buf, struct dg_str text, size_t at, enum
     }
     if (is_invisible(character))
         dg_buf_printf(buf, "\\u{%04X}", character);
+    else if (medium == DG_HTML && upsets_html(character))
+        dg_buf_printf(buf, "&#%u;", character);
     else
         dg_buf_add(buf, dg_str_slice(text, at, at + size));
     return size;
@@ -80,7 +88,7 @@ void dg_quote(struct dg_buf *buf, struct dg_str text, enum dg_medium medium, siz
         dg_buf_puts(buf, "(empty)");
         return;
     }
-    dg_buf_putc(buf, '`');
+    dg_buf_puts(buf, medium == DG_HTML ? "<code>" : "`");
     dg_escape(buf, text, medium, max_bytes);
-    dg_buf_putc(buf, '`');
+    dg_buf_puts(buf, medium == DG_HTML ? "</code>" : "`");
 }
