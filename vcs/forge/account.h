@@ -16,6 +16,7 @@ struct dg_account {
 
     const char *webhook_secret;
     const char *signing_token; /* GitLab's alternative to the webhook secret. */
+    const char *previous_webhook_secret, *previous_signing_token; /* Also good, for a rotation. */
     const char *token;
     const char *app_id, *private_key; /* GitHub's alternative to the token. */
 

@@ -26,11 +26,28 @@ static void destroy(void *object)
     curl_global_cleanup();
 }
 
+/* A signing token rules out the plain secret of its own generation, which would be a way round it.
+ * The previous generation may be of the other sort, so that a hook can move between the two. */
+static enum dg_status add_hook_key(struct dg_forge *forge, struct dg_arena *arena,
+                                   const char *secret, const char *signing_token,
+                                   const char *prefix, struct dg_error *err)
+{
+    struct dg_hook_key key = {dg_cstr(secret), .is_signing_token = signing_token != NULL};
+    struct dg_str token = dg_cstr(signing_token);
+
+    if (signing_token &&
+        (!dg_str_eat(&token, "whsec_") || !dg_base64_decode(&key.bytes, arena, token)))
+        return dg_fail(err, DG_EINVAL, "%ssigning_token must be \"whsec_\" followed by base64",
+                       prefix);
+    if (key.bytes.len)
+        DG_PUSH(arena, &forge->hook_keys, key);
+    return DG_OK;
+}
+
 enum dg_status dg_forge_new(struct dg_forge **out, struct dg_arena *arena,
                             const struct dg_account *account, struct dg_error *err)
 {
     struct dg_forge *forge = DG_NEW(arena, struct dg_forge);
-    struct dg_str signing_token = dg_cstr(account->signing_token);
 
     if (curl_global_init(CURL_GLOBAL_DEFAULT) != CURLE_OK)
         return dg_fail(err, DG_EIO, "cannot start libcurl");
@@ -42,9 +59,9 @@ enum dg_status dg_forge_new(struct dg_forge **out, struct dg_arena *arena,
 
     if (account->private_key)
         DG_TRY(dg_rsa_key(&forge->app_key, arena, dg_cstr(account->private_key), err));
-    if (signing_token.ptr && (!dg_str_eat(&signing_token, "whsec_") ||
-                              !dg_base64_decode(&forge->signing_key, arena, signing_token)))
-        return dg_fail(err, DG_EINVAL, "signing_token must be \"whsec_\" followed by base64");
+    DG_TRY(add_hook_key(forge, arena, account->webhook_secret, account->signing_token, "", err));
+    DG_TRY(add_hook_key(forge, arena, account->previous_webhook_secret,
+                        account->previous_signing_token, "previous_", err));
     *out = forge;
     return DG_OK;
 }

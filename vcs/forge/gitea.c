@@ -2,10 +2,10 @@
 #include "vcs/forge/crypto.h"
 #include "vcs/forge/github/github.h"
 
-static bool authentic(const struct dg_forge *forge, const struct dg_delivery *delivery)
+static bool authentic(const struct dg_hook_key *key, const struct dg_delivery *delivery)
 {
-    return dg_hmac_hex_matches(dg_delivery_header(delivery, "X-Gitea-Signature"),
-                               dg_cstr(forge->account->webhook_secret), delivery->body);
+    return dg_hmac_hex_matches(dg_delivery_header(delivery, "X-Gitea-Signature"), key->bytes,
+                               delivery->body);
 }
 
 static bool moves_pull(struct json_object *payload)

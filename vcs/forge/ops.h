@@ -16,10 +16,16 @@ struct dg_identity {
     char login[128];
 };
 
+/* One thing that a delivery may be proved by. */
+struct dg_hook_key {
+    struct dg_str bytes;
+    bool is_signing_token;
+};
+
 struct dg_forge_ops {
     const char *const *delivery_headers; /* Where the delivery's id may be. Ends with NULL. */
     /* Runs on the raw body, before anything parses it. */
-    bool (*authentic)(const struct dg_forge *, const struct dg_delivery *);
+    bool (*authentic)(const struct dg_hook_key *, const struct dg_delivery *);
     bool takes_forms; /* A hook may wrap its JSON in an HTML form. */
     void (*decode)(struct dg_event *out, struct dg_arena *, const struct dg_delivery *,
                    struct json_object *payload);
@@ -61,7 +67,7 @@ struct dg_forge {
     const struct dg_account *account;
     const struct dg_forge_ops *ops;
     struct evp_pkey_st *app_key;
-    struct dg_str signing_key;
+    struct DG_VEC(struct dg_hook_key) hook_keys;
 
     pthread_mutex_t lock; /* Guards the rest, and is never held across a request. */
     struct dg_arena *cache;

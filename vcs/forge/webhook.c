@@ -19,6 +19,15 @@ struct dg_str dg_webhook_id(const struct dg_forge *forge, const struct dg_delive
     return dg_str_slice(id, 0, MAX_ID_BYTES);
 }
 
+static bool is_authentic(const struct dg_forge *forge, const struct dg_delivery *delivery)
+{
+    bool authentic = false;
+
+    DG_EACH (key, &forge->hook_keys)
+        authentic |= forge->ops->authentic(key, delivery);
+    return authentic;
+}
+
 static bool is_usable(const struct dg_event *event)
 {
     const struct dg_target *target = &event->target;
@@ -36,7 +45,7 @@ enum dg_status dg_webhook_read(struct dg_event *out, struct dg_arena *arena,
     struct json_object *payload;
 
     *out = (struct dg_event){0};
-    if (!forge->ops->authentic(forge, delivery))
+    if (!is_authentic(forge, delivery))
         return dg_fail(err, DG_EDENIED, "the signature or secret is missing or wrong");
     if (forge->ops->takes_forms && dg_str_eat(&text, "payload="))
         text = dg_url_decode_form(arena, text);

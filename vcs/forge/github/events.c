@@ -2,12 +2,12 @@
 
 #include "vcs/forge/crypto.h"
 
-bool dg_github_authentic(const struct dg_forge *forge, const struct dg_delivery *delivery)
+bool dg_github_authentic(const struct dg_hook_key *key, const struct dg_delivery *delivery)
 {
     struct dg_str signature = dg_delivery_header(delivery, "X-Hub-Signature-256");
 
     return dg_str_eat(&signature, "sha256=") &&
-           dg_hmac_hex_matches(signature, dg_cstr(forge->account->webhook_secret), delivery->body);
+           dg_hmac_hex_matches(signature, key->bytes, delivery->body);
 }
 
 static struct dg_target target_of(struct json_object *payload, int64_t number)

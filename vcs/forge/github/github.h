@@ -10,7 +10,7 @@
 
 extern const struct dg_comment_ops dg_github_comments;
 
-bool dg_github_authentic(const struct dg_forge *forge, const struct dg_delivery *delivery);
+bool dg_github_authentic(const struct dg_hook_key *key, const struct dg_delivery *delivery);
 void dg_github_decode(struct dg_event *out, struct dg_arena *arena,
                       const struct dg_delivery *delivery, struct json_object *payload);
 

@@ -7,7 +7,7 @@
 
 enum { TOLERANCE_SECONDS = 300, MAX_SIGNATURES = 4, MAX_ID_BYTES = 200 };
 
-static bool is_signed(const struct dg_forge *forge, const struct dg_delivery *delivery)
+static bool is_signed(struct dg_str key, const struct dg_delivery *delivery)
 {
     struct dg_str id = dg_delivery_header(delivery, "webhook-id");
     struct dg_str stamp = dg_delivery_header(delivery, "webhook-timestamp");
@@ -21,19 +21,16 @@ static bool is_signed(const struct dg_forge *forge, const struct dg_delivery *de
         return false;
     snprintf(prefix, sizeof prefix, "%.*s.%.*s.", DG_FMT(id), DG_FMT(stamp));
     for (int i = 0; i < MAX_SIGNATURES && dg_str_split(&signature, &signatures, ' '); i++)
-        matched |=
-            dg_str_eat(&signature, "v1,") &&
-            dg_hmac_base64_matches(signature, forge->signing_key, dg_cstr(prefix), delivery->body);
+        matched |= dg_str_eat(&signature, "v1,") &&
+                   dg_hmac_base64_matches(signature, key, dg_cstr(prefix), delivery->body);
     return matched;
 }
 
-/* Once there is a signing token, the plain secret is no way round it. */
-bool dg_gitlab_authentic(const struct dg_forge *forge, const struct dg_delivery *delivery)
+bool dg_gitlab_authentic(const struct dg_hook_key *key, const struct dg_delivery *delivery)
 {
-    if (forge->signing_key.len)
-        return is_signed(forge, delivery);
-    return dg_secret_equal(dg_delivery_header(delivery, "X-Gitlab-Token"),
-                           dg_cstr(forge->account->webhook_secret));
+    if (key->is_signing_token)
+        return is_signed(key->bytes, delivery);
+    return dg_secret_equal(dg_delivery_header(delivery, "X-Gitlab-Token"), key->bytes);
 }
 
 static void decode_merge_request(struct dg_event *out, struct json_object *request)
