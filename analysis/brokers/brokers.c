@@ -3,6 +3,27 @@
 const struct dg_broker *const dg_brokers[] = {&dg_rabbitmq, &dg_aws, &dg_kafka, &dg_servicebus,
                                               NULL};
 
+unsigned dg_brokers_owning(struct dg_str path)
+{
+    unsigned bits = 0;
+
+    for (unsigned i = 0; i < DG_BROKER_COUNT; i++)
+        if (dg_brokers[i]->owns && dg_brokers[i]->owns(path))
+            bits |= 1U << i;
+    return bits;
+}
+
+unsigned dg_brokers_mentioned(struct dg_str text)
+{
+    unsigned bits = 0;
+
+    for (unsigned i = 0; i < DG_BROKER_COUNT; i++)
+        for (const char *const *word = dg_brokers[i]->words; word && *word; word++)
+            if (dg_str_has(text, *word))
+                bits |= 1U << i;
+    return bits;
+}
+
 bool dg_entity_speaks(const struct dg_broker *broker, const struct dg_entity *entity,
                       struct dg_str protocol)
 {

@@ -6,6 +6,7 @@
 struct history {
     struct dg_comparison *run;
     struct dg_map relied_on; /* The files that the base's events are made of. */
+    struct dg_map lowered;   /* Those that its graphs are made of. */
     struct dg_map old;       /* The base's faults, by fault_key. */
     struct dg_map at_fault;  /* The head's files that have a fault, old or new. */
     struct dg_map touched;   /* Path to whether its bytes differ, for those asked about. */
@@ -41,11 +42,23 @@ static void recall_base(struct history *history)
 
     note_files_of(history, &run->base.events);
     note_files_of(history, &run->base.others);
+    DG_EACH (graph, &run->base.graphs)
+        DG_EACH (path, &(*graph)->files)
+            dg_map_add(&history->lowered, run->arena, *path);
     DG_EACH (fault, &run->base.errors) {
         dg_map_add(&history->old, run->arena, fault_key(run->arena, fault->file, fault->message));
         if (fault->kind == DG_FAULT_DUPLICATE || !dg_tree_lists(run->head.tree, fault->file))
             dg_map_add(&history->old, run->arena, fault_key(run->arena, DG_S(""), fault->message));
     }
+}
+
+/* A broker's file need not be one document, so the scan alone can say whether it was readable. */
+static bool was_unreadable(const struct dg_catalog *base, struct dg_str file)
+{
+    DG_EACH (fault, &base->errors)
+        if (fault->kind == DG_FAULT_BROKER && dg_str_eq(fault->file, file))
+            return true;
+    return false;
 }
 
 static enum dg_status is_old(bool *out, struct history *history, const struct dg_fault *fault,
@@ -57,7 +70,7 @@ static enum dg_status is_old(bool *out, struct history *history, const struct dg
     DG_TRY(dg_tree_load(&was, run->base.tree, fault->file, err));
 
     bool may_have_moved = !was || fault->kind == DG_FAULT_DUPLICATE;
-    *out = (was && !was->root) ||
+    *out = (fault->broker ? was_unreadable(&run->base, fault->file) : was && !was->root) ||
            dg_map_get(&history->old, fault_key(run->arena, fault->file, fault->message)) ||
            (may_have_moved &&
             dg_map_get(&history->old, fault_key(run->arena, DG_S(""), fault->message)));
@@ -91,8 +104,10 @@ static enum dg_status judge(struct history *history, const struct dg_fault *faul
         DG_TRY(note_if_touched(&touched, history, fault->contract, err));
         if (touched)
             dg_report_fault(run->report, run->arena, DG_RULE_OLD_FAULT, fault);
-    } else if (fault->doubtful && !dg_map_get(&history->relied_on, fault->file)) {
-        dg_report_fault(run->report, run->arena, DG_RULE_DOUBTFUL_FAULT, fault);
+    } else if (fault->doubtful && !dg_map_get(&history->relied_on, fault->file) &&
+               !dg_map_get(&history->lowered, fault->file)) {
+        dg_report_fault(run->report, run->arena,
+                        fault->broker ? DG_RULE_DOUBTFUL_BROKER_FILE : DG_RULE_DOUBTFUL_FAULT, fault);
     } else {
         dg_report_fault(run->report, run->arena, dg_fault_rule(fault), fault);
         if (fault->kind != DG_FAULT_DUPLICATE)
@@ -127,7 +142,7 @@ static enum dg_status name_the_mended(struct history *history, struct dg_error *
     DG_EACH (fault, &run->base.errors) {
         bool touched = false;
 
-        if (fault->kind != DG_FAULT_SYNTAX || dg_map_get(&history->at_fault, fault->file) ||
+        if ((fault->kind != DG_FAULT_SYNTAX && !fault->broker) || dg_map_get(&history->at_fault, fault->file) ||
             (fault->doubtful && !dg_tree_lists(run->head.tree, fault->file)))
             continue;
         DG_TRY(note_if_touched(&touched, history, fault->file, err));

@@ -7,13 +7,14 @@
 #ifndef DG_CATALOG_H
 #define DG_CATALOG_H
 
-#include "analysis/graph/graph.h"
+#include "analysis/brokers/unread.h"
 #include "analysis/schema/schema.h"
 
 #define DG_CONSUMES_FILE    "autocatalog.consumes.json"
 #define DG_CONVENTIONS_FILE "contracts/autocatalog.conventions.json"
 #define DG_SHARED_SIDECAR   "autocatalog.meta.json"
 #define DG_MANIFEST         "autocatalog.json"
+#define DG_LOCAL_CONFIG     ".autocatalog/config.json"
 #define DG_PAGE             "index.mdx"
 #define DG_ARTIFACT_INDEX   "autocatalog.artifact.json"
 
@@ -135,6 +136,7 @@ enum dg_fault_kind {
     DG_FAULT_METADATA,  /* A value has the wrong shape; the others were read. */
     DG_FAULT_SCHEMA,    /* A keyword has a value that no draft allows. */
     DG_FAULT_DUPLICATE, /* Another file declares the same domain, id and version. */
+    DG_FAULT_BROKER,    /* A broker's file could not be read. */
 };
 
 struct dg_fault {
@@ -144,6 +146,7 @@ struct dg_fault {
     struct dg_str message;
     struct dg_str contract; /* The schema file that it bears on, if that is another file. */
     bool doubtful;          /* The file may never have been meant as a contract. */
+    const struct dg_broker *broker; /* For DG_FAULT_BROKER. */
 };
 
 struct dg_faults DG_VEC(struct dg_fault);
@@ -156,6 +159,7 @@ struct dg_catalog {
     struct dg_map consumes;    /* DOMAIN/ID to struct dg_consumptions. */
     struct dg_graphs graphs;   /* One for each broker and environment that the tree configures. */
     struct dg_str environment; /* What the tree says that it is for; or empty. */
+    struct dg_unreads unread;  /* Broker resources in forms that are not read. */
     struct dg_faults errors;
     struct dg_strs stray_pages; /* Of event folders that lack a manifest. Only dg_scan looks. */
     struct dg_tree *tree;

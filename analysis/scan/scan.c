@@ -3,9 +3,14 @@
 #include "analysis/scan/path.h"
 #include "analysis/scan/version.h"
 
+static bool is_candidate(struct dg_str path)
+{
+    return dg_path_syntax(path) != DG_OTHER_SYNTAX || dg_may_configure_a_broker(path);
+}
+
 bool dg_scan_may_read(struct dg_str path)
 {
-    return dg_path_syntax(path) != DG_OTHER_SYNTAX || dg_is_codeowners(path);
+    return is_candidate(path) || dg_is_codeowners(path);
 }
 
 static bool enter_by_policy(const void *policy, struct dg_str folder)
@@ -20,10 +25,10 @@ static bool enter_any(const void *policy, struct dg_str folder)
     return true;
 }
 
-static bool want_document(const void *policy, struct dg_str file)
+static bool want_candidate(const void *policy, struct dg_str file)
 {
     (void)policy;
-    return dg_path_syntax(file) != DG_OTHER_SYNTAX;
+    return is_candidate(file);
 }
 
 static enum dg_status open_tree(struct dg_scanner *scanner, const struct dg_source *source,
@@ -32,7 +37,7 @@ static enum dg_status open_tree(struct dg_scanner *scanner, const struct dg_sour
     struct dg_file index;
     enum dg_status st =
         dg_source_find(&index, scanner->arena, source, DG_S(DG_ARTIFACT_INDEX), err);
-    struct dg_filter filter = {st == DG_OK ? enter_any : enter_by_policy, want_document,
+    struct dg_filter filter = {st == DG_OK ? enter_any : enter_by_policy, want_candidate,
                                scanner->policy};
 
     if (st != DG_OK && st != DG_ENOTFOUND)
@@ -125,6 +130,7 @@ static enum dg_status discover(struct dg_scanner *scanner, const struct dg_sourc
     DG_TRY(dg_scan_owners(scanner, err));
     DG_TRY(dg_scan_consumes(scanner, err));
     dg_scan_drop_unrelated(scanner);
+    DG_TRY(dg_scan_brokers(scanner, err));
     publish(scanner->catalog, &scanner->found);
     return dg_arena_check(scanner->arena, err);
 }

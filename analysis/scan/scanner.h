@@ -28,6 +28,12 @@ enum dg_status dg_scan_rank(struct dg_scanner *scanner, struct dg_error *err);
 enum dg_status dg_scan_owners(struct dg_scanner *scanner, struct dg_error *err);
 enum dg_status dg_scan_consumes(struct dg_scanner *scanner, struct dg_error *err);
 
+/* Fills the catalog's graphs, its environment and what is not read. */
+enum dg_status dg_scan_brokers(struct dg_scanner *scanner, struct dg_error *err);
+
+/* Whether a file that is not JSON or YAML may be of use to that. */
+bool dg_may_configure_a_broker(struct dg_str path);
+
 /* Takes out the schemas that describe something other than an event, and their faults. */
 void dg_scan_drop_unrelated(struct dg_scanner *scanner);
 

@@ -1,5 +1,6 @@
 #include "analysis/scan/tree.h"
 
+#include "analysis/brokers/brokers.h"
 #include "analysis/doc/build.h"
 #include "analysis/doc/parse.h"
 #include "analysis/doc/text.h"
@@ -11,9 +12,18 @@ enum dg_status dg_tree_open(struct dg_tree **out, struct dg_arena *arena,
                             const struct dg_source *source, struct dg_map *blobs,
                             const struct dg_filter *filter, struct dg_error *err)
 {
-    *out = DG_NEW(arena, struct dg_tree);
-    **out = (struct dg_tree){.arena = arena, .source = source, .blobs = blobs};
-    return dg_source_list(&(*out)->files, arena, source, filter, err);
+    struct dg_tree *tree = *out = DG_NEW(arena, struct dg_tree);
+    size_t kept = 0;
+
+    *tree = (struct dg_tree){.arena = arena, .source = source, .blobs = blobs};
+    DG_TRY(dg_source_list(&tree->files, arena, source, filter, err));
+    DG_EACH (file, &tree->files)
+        if (dg_path_syntax(file->path) == DG_OTHER_SYNTAX)
+            DG_PUSH(arena, &tree->others, *file);
+        else
+            tree->files.at[kept++] = *file;
+    tree->files.len = kept;
+    return DG_OK;
 }
 
 /* How many files sort before the prefix; with past set, those that start with it count too. */
@@ -96,8 +106,7 @@ static void note_fault(struct dg_document *doc, struct dg_arena *arena, struct d
         doc->claim = (*format)->claim_of_text(text);
 }
 
-/* The bytes in a form that words can be found in. Checking UTF-8 can wait for the parse. */
-static struct dg_str searchable(struct dg_arena *scratch, struct dg_str bytes)
+struct dg_str dg_searchable(struct dg_arena *scratch, struct dg_str bytes)
 {
     enum { MARK_AND_ONE_UNIT = 4 };
     bool is_wide = dg_str_rfind(dg_str_slice(bytes, 0, MARK_AND_ONE_UNIT), '\0') != DG_NOWHERE;
@@ -127,7 +136,8 @@ static enum dg_status examine(struct dg_document *doc, const struct dg_tree *tre
     if (st != DG_OK && st != DG_ELIMIT)
         return st;
 
-    struct dg_str text = searchable(scratch, bytes);
+    struct dg_str text = dg_searchable(scratch, bytes);
+    doc->brokers = dg_brokers_mentioned(text);
     if (st == DG_OK && need != NEED_ROOT && !worth_parsing(text))
         return DG_OK;
     if (st == DG_OK && dg_path_syntax(file->path) == DG_JSON)
@@ -177,7 +187,7 @@ static enum dg_status document_of(const struct dg_document **out, struct dg_tree
         dg_arena_free(scratch);
         DG_TRY(st);
         slot->value = &of_no_interest;
-        if (doc.root || doc.cause.len || doc.claim || doc.refs.len) {
+        if (doc.root || doc.cause.len || doc.claim || doc.refs.len || doc.brokers) {
             slot->value = DG_NEW(tree->arena, struct dg_document);
             *(struct dg_document *)slot->value = doc;
         }

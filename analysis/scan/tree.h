@@ -26,12 +26,14 @@ struct dg_document {
     struct dg_str id;    /* What references may call it. */
     struct dg_strs refs; /* Its references to other files. */
     bool is_http_api;    /* It is an OpenAPI description. */
+    unsigned brokers;    /* A bit for each of dg_brokers whose words it has. */
 };
 
 struct dg_tree {
     struct dg_arena *arena;
     const struct dg_source *source;
     struct dg_files files; /* Sorted by path. */
+    struct dg_files others; /* Those of the listing that are neither JSON nor YAML. */
 
     struct dg_map *blobs;    /* Syntax and file id to document. */
     struct dg_map documents; /* Path to document. */
@@ -43,7 +45,7 @@ struct dg_tree {
     struct dg_error error;
 };
 
-/* Lists the JSON and YAML files. blobs must live in the same arena. */
+/* Lists the files that the filter wants. blobs must live in the same arena. */
 enum dg_status dg_tree_open(struct dg_tree **out, struct dg_arena *arena,
                             const struct dg_source *source, struct dg_map *blobs,
                             const struct dg_filter *filter, struct dg_error *err);
@@ -65,6 +67,9 @@ const struct dg_document *dg_tree_surveyed(struct dg_tree *tree, struct dg_str p
  * The file need not be listed. */
 enum dg_status dg_tree_load(const struct dg_document **out, struct dg_tree *tree,
                             struct dg_str path, struct dg_error *err);
+
+/* The bytes in a form that words can be found in. Checking UTF-8 can wait for the parse. */
+struct dg_str dg_searchable(struct dg_arena *scratch, struct dg_str bytes);
 
 /* The tree as a schema sees it. After compiling one with this, ask dg_tree_status. */
 struct dg_schema_files dg_tree_schema_files(struct dg_tree *tree);

@@ -28,6 +28,7 @@ enum dg_rule_id dg_fault_rule(const struct dg_fault *fault)
         [DG_FAULT_METADATA] = DG_RULE_VALUE_UNREADABLE,
         [DG_FAULT_SCHEMA] = DG_RULE_SCHEMA_INVALID,
         [DG_FAULT_DUPLICATE] = DG_RULE_DUPLICATE_EVENT,
+        [DG_FAULT_BROKER] = DG_RULE_FILE_UNREADABLE,
     };
 
     return rules[fault->kind];
