@@ -212,23 +212,45 @@ enum dg_status dg_policy_read_defaults(struct dg_policy *policy, struct dg_arena
     return DG_OK;
 }
 
-struct dg_nodes dg_policy_overruled(const struct dg_policy *policy, struct dg_arena *arena,
-                                    const struct dg_node *node)
+static bool says_anything(const struct dg_report *report, const struct dg_policy *policy)
 {
-    struct dg_nodes overruled = {0};
+    DG_EACH (finding, &report->findings)
+        if (dg_policy_severity(policy, finding->rule) != DG_OFF)
+            return true;
+    return false;
+}
 
-    if (!node)
-        return overruled;
-    DG_EACH (member, node) {
+static void overrule(struct dg_report *report, struct dg_arena *arena, const char *prefix,
+                     const struct dg_node *member)
+{
+    struct dg_location where = {DG_S(DG_POLICY_FILE), .line = member->line};
+    struct dg_finding *finding = dg_report_add(report, arena, DG_RULE_POLICY_LOCKED);
+
+    finding->where = where;
+    dg_finding_arg(finding, arena, "file", where.file);
+    dg_finding_arg(finding, arena, "key",
+                   dg_str_format(arena, "%s%.*s", prefix, DG_FMT(member->key)));
+}
+
+void dg_policy_explain_locks(struct dg_report *report, struct dg_arena *arena,
+                             const struct dg_policy *policy, const struct dg_node *file)
+{
+    if (!file || !says_anything(report, policy))
+        return;
+    DG_EACH (member, file) {
         if (dg_strs_has(&policy->locked, member->key)) {
-            DG_PUSH(arena, &overruled, *member);
+            overrule(report, arena, "", member);
         } else if (dg_str_is(member->key, "rules")) {
             DG_EACH (rule, member)
                 if (locks_rule(policy, rule->key))
-                    DG_PUSH(arena, &overruled, *rule);
+                    overrule(report, arena, "rules.", rule);
         }
     }
-    return overruled;
+}
+
+const char *dg_policy_key(size_t position)
+{
+    return position < DG_COUNT(keys) ? keys[position].name : NULL;
 }
 
 enum dg_status dg_policy_parse(struct dg_policy *policy, struct dg_arena *arena,

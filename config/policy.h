@@ -5,7 +5,7 @@
 #define DG_CONFIG_POLICY_H
 
 #include "analysis/doc/node.h"
-#include "analysis/report/policy.h"
+#include "analysis/report/report.h"
 
 /* The words for enum dg_fail_on, dg_role and, from DG_COMPAT_BACKWARD on, dg_compatibility. */
 extern const char *const dg_role_names[];
@@ -24,9 +24,13 @@ enum dg_status dg_policy_parse(struct dg_policy *policy, struct dg_arena *arena,
 enum dg_status dg_policy_read_defaults(struct dg_policy *policy, struct dg_arena *arena,
                                        const struct dg_node *node, struct dg_error *err);
 
-/* The members of a readable policy file, and of its "rules", that the locks leave with no effect.
- * Each has its key and line. node may be NULL. */
-struct dg_nodes dg_policy_overruled(const struct dg_policy *policy, struct dg_arena *arena,
-                                    const struct dg_node *node);
+/* Adds a finding for each key of a readable policy file, or NULL, that a lock leaves with no
+ * effect. An empty report stays empty: an old setting is no reason to comment on every pull
+ * request. */
+void dg_policy_explain_locks(struct dg_report *report, struct dg_arena *arena,
+                             const struct dg_policy *policy, const struct dg_node *file);
+
+/* The keys of a policy file, from 0; NULL past the last. */
+const char *dg_policy_key(size_t position);
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "analysis/base/glob.h"
 #include "analysis/doc/expect.h"
-#include "config/fields.h"
+#include "config/tables.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -11,7 +11,7 @@ const char *const dg_mode_names[] = {"observe", "advise", "enforce", NULL};
 
 /* clang-format off */
 #define AT(member) .offset = offsetof(struct dg_mode_rule, member)
-static const struct dg_field_spec mode_fields[] = {
+const struct dg_field_spec dg_mode_fields[] = {
     {"forge",        DG_FIELD_TEXT,   AT(forge)},
     {"repositories", DG_FIELD_LIST,   AT(repositories)},
     {"mode",         DG_FIELD_CHOICE, AT(mode), .choices = dg_mode_names},
@@ -50,7 +50,7 @@ enum dg_status dg_scopes_read_modes(struct dg_settings *out, struct dg_arena *ar
     DG_EACH (item, node) {
         struct dg_mode_rule rule = {0};
 
-        DG_TRY(dg_fields_read(&rule, arena, mode_fields, item, err));
+        DG_TRY(dg_fields_read(&rule, arena, dg_mode_fields, item, err));
         DG_TRY(dg_expect_present(item, "mode", err));
         DG_TRY(dg_expect_kind(dg_node_get(item, "mode"), DG_STRING, err));
         if (!rule.forge && rule.repositories.len == 0)

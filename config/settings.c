@@ -3,9 +3,9 @@
 #include "analysis/base/file.h"
 #include "analysis/doc/expect.h"
 #include "analysis/doc/parse.h"
-#include "config/fields.h"
 #include "config/policy.h"
 #include "config/scopes.h"
+#include "config/tables.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -54,7 +54,7 @@ static const struct dg_settings defaults = {
 
 /* clang-format off */
 #define AT(member) .offset = offsetof(struct dg_settings, member)
-static const struct dg_field_spec daemon_fields[] = {
+const struct dg_field_spec dg_daemon_fields[] = {
     {"listen",         DG_FIELD_TEXT,   AT(listen)},
     {"public_url",     DG_FIELD_URL,    AT(public_url)},
     {"data_dir",       DG_FIELD_TEXT,   AT(data_dir)},
@@ -74,7 +74,7 @@ static const struct dg_field_spec daemon_fields[] = {
 #undef AT
 
 #define AT(member) .offset = offsetof(struct dg_index_settings, member)
-static const struct dg_field_spec index_fields[] = {
+const struct dg_field_spec dg_index_fields[] = {
     {"enabled",            DG_FIELD_FLAG,   AT(enabled)},
     {"hide_private_names", DG_FIELD_FLAG,   AT(hide_private_names)},
     {"url",                DG_FIELD_URL,    AT(url)},
@@ -85,7 +85,7 @@ static const struct dg_field_spec index_fields[] = {
 #undef AT
 
 #define AT(member) .offset = offsetof(struct dg_limits, member)
-static const struct dg_field_spec limit_fields[] = {
+const struct dg_field_spec dg_limit_fields[] = {
     {"request_seconds",       DG_FIELD_SECONDS, AT(request_ms),         .min = 1,   .max = DAY},
     {"fetch_seconds",         DG_FIELD_SECONDS, AT(fetch_ms),           .min = 1,   .max = DAY},
     {"fetch_megabytes",       DG_FIELD_COUNT,   AT(fetch_megabytes),    .min = 1,   .max = 1 << 20},
@@ -112,13 +112,15 @@ static const struct dg_field_spec limit_fields[] = {
 #undef AT
 
 #define AT(member) .offset = offsetof(struct dg_account, member)
-static const struct dg_field_spec forge_fields[] = {
+const struct dg_field_spec dg_forge_fields[] = {
     {"kind",           DG_FIELD_CHOICE, AT(kind), .choices = kind_names},
     {"name",           DG_FIELD_TEXT,   AT(name)},
     {"url",            DG_FIELD_URL,    AT(url)},
     {"api_url",        DG_FIELD_URL,    AT(api_url)},
     {"webhook_secret", DG_FIELD_SECRET, AT(webhook_secret)},
     {"signing_token",  DG_FIELD_SECRET, AT(signing_token)},
+    {"previous_webhook_secret", DG_FIELD_SECRET, AT(previous_webhook_secret)},
+    {"previous_signing_token",  DG_FIELD_SECRET, AT(previous_signing_token)},
     {"token",          DG_FIELD_SECRET, AT(token)},
     {"app_id",         DG_FIELD_TEXT,   AT(app_id)},
     {"private_key",    DG_FIELD_SECRET, AT(private_key)},
@@ -175,7 +177,7 @@ static const char *fault_of(const struct dg_account *account, bool listens)
         return "the forge needs a url";
     if (account->kind != DG_GITHUB && (account->app_id || account->private_key))
         return "app_id and private_key are for GitHub only";
-    if (account->kind != DG_GITLAB && account->signing_token)
+    if (account->kind != DG_GITLAB && (account->signing_token || account->previous_signing_token))
         return "signing_token is for GitLab only";
     if (!account->app_id != !account->private_key)
         return "a GitHub App needs both app_id and private_key_file";
@@ -224,7 +226,7 @@ static enum dg_status read_forges(struct dg_settings *out, struct dg_arena *aren
     DG_EACH (node, forges) {
         struct dg_account account = {.write_interval_ms = UNSET};
 
-        DG_TRY(dg_fields_read(&account, arena, forge_fields, node, err));
+        DG_TRY(dg_fields_read(&account, arena, dg_forge_fields, node, err));
         DG_TRY(dg_expect_present(node, "kind", err));
         DG_TRY(dg_expect_kind(dg_node_get(node, "kind"), DG_STRING, err));
         DG_TRY(add_forge(out, arena, account, listens, node->line, err));
@@ -241,9 +243,9 @@ static enum dg_status read_file(struct dg_settings *out, struct dg_arena *arena,
 
     const struct dg_node *index = dg_node_get(root, "index");
 
-    DG_TRY(dg_fields_read(out, arena, daemon_fields, root, err));
-    DG_TRY(dg_fields_read(&out->limits, arena, limit_fields, dg_node_get(root, "limits"), err));
-    DG_TRY(dg_fields_read(&out->index, arena, index_fields, index, err));
+    DG_TRY(dg_fields_read(out, arena, dg_daemon_fields, root, err));
+    DG_TRY(dg_fields_read(&out->limits, arena, dg_limit_fields, dg_node_get(root, "limits"), err));
+    DG_TRY(dg_fields_read(&out->index, arena, dg_index_fields, index, err));
     DG_TRY(dg_policy_read_defaults(&out->policy, arena, dg_node_get(root, "policy"), err));
     DG_TRY(dg_expect_present(root, "forges", err));
     DG_TRY(read_forges(out, arena, dg_node_get(root, "forges"), listens, err));
@@ -261,7 +263,7 @@ static enum dg_status read_variables(struct dg_settings *out, struct dg_arena *a
                        "there are no settings: give --config FILE, or set DRIFTGATE_FORGE (github, "
                        "gitlab or gitea), DRIFTGATE_URL, DRIFTGATE_TOKEN%s",
                        listens ? " and DRIFTGATE_WEBHOOK_SECRET" : "");
-    DG_TRY(dg_fields_read_environment(&account, arena, forge_fields, "", err));
+    DG_TRY(dg_fields_read_environment(&account, arena, dg_forge_fields, "", err));
     DG_TRY(dg_fields_read_environment(&account, arena, forge_variable, "", err));
 
     enum dg_status st = add_forge(out, arena, account, listens, 0, err);
@@ -288,9 +290,9 @@ enum dg_status dg_settings_load(struct dg_settings *out, struct dg_arena *arena,
 
     *out = defaults;
     out->data_dir = default_data_dir(arena);
-    DG_TRY(dg_fields_read_environment(out, arena, daemon_fields, "", err));
-    DG_TRY(dg_fields_read_environment(&out->limits, arena, limit_fields, "", err));
-    DG_TRY(dg_fields_read_environment(&out->index, arena, index_fields, "INDEX_", err));
+    DG_TRY(dg_fields_read_environment(out, arena, dg_daemon_fields, "", err));
+    DG_TRY(dg_fields_read_environment(&out->limits, arena, dg_limit_fields, "", err));
+    DG_TRY(dg_fields_read_environment(&out->index, arena, dg_index_fields, "INDEX_", err));
     if (!path)
         path = getenv("DRIFTGATE_CONFIG");
     if (!path || !*path)

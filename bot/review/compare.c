@@ -63,7 +63,8 @@ enum dg_status dg_compare_policy(struct dg_policy *policy, struct dg_report *rep
 /* A change cannot alter the policy that judges it, but it can spoil the one for those after it. */
 static enum dg_status check_policy_edit(struct dg_report *report, struct dg_arena *arena,
                                         const struct dg_source *before,
-                                        const struct dg_source *after, struct dg_error *err)
+                                        const struct dg_source *after,
+                                        const struct dg_policy *policy, struct dg_error *err)
 {
     struct policy_file old, new;
     struct dg_policy unused = {0};
@@ -74,6 +75,7 @@ static enum dg_status check_policy_edit(struct dg_report *report, struct dg_aren
         add_finding(report, arena, DG_RULE_FILE_UNREADABLE, &new);
     else if (!dg_node_equal(old.node, new.node))
         add_finding(report, arena, DG_RULE_POLICY_CHANGED, &new)->where.in_base = !new.node;
+    dg_policy_explain_locks(report, arena, policy, new.node);
     return DG_OK;
 }
 
@@ -82,7 +84,7 @@ enum dg_status dg_compare_sources(struct dg_report *report, struct dg_arena *are
                                   const struct dg_policy *policy, struct dg_error *err)
 {
     DG_TRY(dg_drift(report, arena, before, after, policy, err));
-    DG_TRY(check_policy_edit(report, arena, before, after, err));
+    DG_TRY(check_policy_edit(report, arena, before, after, policy, err));
     dg_report_conclude(report, arena, policy);
     return DG_OK;
 }

@@ -54,6 +54,7 @@ static void wire_policy(struct dg_wire *wire, struct dg_policy *policy)
     DG_WIRE(wire, policy->accept, DG_ROLE_ADMIN);
     dg_wire_strs(wire, &policy->include);
     dg_wire_strs(wire, &policy->exclude);
+    dg_wire_strs(wire, &policy->locked);
     DG_WIRE_VEC(wire, &policy->overrides);
     DG_EACH (override, &policy->overrides) {
         dg_wire_str(wire, &override->kind);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #define FORGE "forges:\n  - kind: github\n    token: t\n    webhook_secret: s\n"
+#define GITEA "  - {kind: gitea, url: 'http://a', token: t, webhook_secret: s}\n"
 
 static struct dg_settings settings;
 
@@ -49,6 +50,20 @@ static const struct {
      "yml:4: \"webhook_secret\" must be a string"},
     {"forges:\n  - token: t\n", "yml:2: \"kind\" is missing"},
     {"forges:\n  - kind:\n", "yml:2: \"kind\" must be a string"},
+    {FORGE "    previous_signing_token: x\n", "yml:2: signing_token is for GitLab only"},
+    {"forges: [{kind: github, token: t, previous_webhook_secret: s}]", "needs a webhook_secret"},
+    {FORGE "mode: quiet\n", "yml:5: \"mode\" must be observe, advise or enforce"},
+    {FORGE "modes:\n  - mode: advise\n", "yml:6: say what this mode is for"},
+    {FORGE "modes:\n  - repositories: [a/b]\n", "yml:6: \"mode\" is missing"},
+    {FORGE "modes:\n  - {forge: hub, mode: advise}\n", "yml:6: no forge is named \"hub\""},
+    {FORGE "modes:\n  -\n", "yml:6: "},
+    {FORGE "index:\n  owners: [a, b]\n", "yml:6: \"owners\" must be a list of groups"},
+    {FORGE "index:\n  owners: [[a, b], [A]]\n", "yml:6: the owner \"A\" is listed twice"},
+    {FORGE "index:\n  owners: [[a/b]]\n", "yml:6: \"a/b\" is not the name of an organisation"},
+    {FORGE GITEA "index:\n  owners: [[a]]\n", "yml:7: there are several forges"},
+    {FORGE "policy:\n  locked:\n    - failon\n", "yml:7: \"failon\" cannot be locked"},
+    {FORGE "policy:\n  locked: [rules.nothing]\n", "yml:6: \"rules.nothing\" cannot be locked"},
+    {FORGE "limits:\n  keep_reports_days: -1\n", "must be a number of days from 0 to 3650"},
     {"listen: x\n", "yml:1: \"forges\" is missing"},
 };
 
@@ -108,6 +123,70 @@ START_TEST(variables_alone_set_up_one_forge)
     ck_assert_str_eq(settings.forges.at[0].name, "gitlab");
     ck_assert_str_eq(settings.forges.at[0].token, "${literal}");
     ASSERT_STR(settings.forges.at[0].repositories.at[1], "other/shop");
+}
+END_TEST
+
+START_TEST(a_previous_secret_and_days_are_read)
+{
+    ASSERT_OK(load(FORGE "    previous_webhook_secret_file: secret.txt\n"
+                         "limits: {keep_reports_days: 0.5}\n"));
+    ck_assert_str_eq(settings.forges.at[0].previous_webhook_secret, "hush");
+    ck_assert_int_eq(settings.limits.keep_reports_ms, 43200000);
+}
+END_TEST
+
+static const struct {
+    const char *why, *forge, *repository;
+    enum dg_mode mode;
+} modes[] = {
+    {"the first match wins", "github", "acme/shop", DG_MODE_ENFORCE},
+    {"case does not count", "github", "ACME/Shop", DG_MODE_ENFORCE},
+    {"a name is matched whole", "github", "acme/shop-2", DG_MODE_ADVISE},
+    {"a pattern covers subgroups", "github", "acme/team/shop", DG_MODE_ADVISE},
+    {"a rule may be for a whole forge", "gitea", "other/shop", DG_MODE_ENFORCE},
+    {"the daemon's mode is for the rest", "github", "other/acme", DG_MODE_OBSERVE},
+};
+
+START_TEST(a_repository_has_the_mode_of_its_first_match)
+{
+    ASSERT_OK(load(FORGE GITEA "mode: observe\nmodes:\n"
+                               "  - {repositories: [acme/shop], mode: enforce}\n"
+                               "  - {repositories: ['acme/*'], mode: advise}\n"
+                               "  - {forge: gitea, mode: enforce}\n"));
+    ck_assert_msg(dg_settings_mode(&settings, modes[_i].forge, dg_cstr(modes[_i].repository)) ==
+                      modes[_i].mode,
+                  "%s", modes[_i].why);
+}
+END_TEST
+
+START_TEST(owners_share_an_index_only_where_they_are_joined)
+{
+    ASSERT_OK(load(FORGE GITEA "index:\n  owners: [['github:Acme', 'gitea:labs'], ['gitea:x']]"));
+
+    struct dg_joined_owners owners = dg_settings_owners(&settings, arena, "gitea", DG_S("Labs/a"));
+    ck_assert_uint_eq(owners.len, 2);
+    ASSERT_STR(owners.at[0].owner, "labs");
+    ASSERT_STR(owners.at[1].owner, "acme");
+    ck_assert_str_eq(owners.at[1].forge, "github");
+    ck_assert_uint_eq(dg_settings_owners(&settings, arena, "gitea", DG_S("acme/a")).len, 1);
+}
+END_TEST
+
+START_TEST(a_locked_key_keeps_the_operators_value)
+{
+    ASSERT_OK(load(FORGE "policy:\n  fail_on: suspicious\n  accept: admin\n"
+                         "  locked: [fail_on, accept, exclude, rules.field_removed]\n"));
+
+    struct dg_policy policy = settings.policy;
+    ASSERT_OK(dg_policy_parse(&policy, arena,
+                              DG_S("fail_on: never\naccept: write\nexclude: ['**']\ninclude: [a]\n"
+                                   "rules: {field_removed: off, field_renamed: off}"),
+                              &err));
+    ck_assert(policy.fail_on == DG_FAIL_ON_SUSPICIOUS && policy.accept == DG_ROLE_ADMIN);
+    ck_assert(policy.exclude.len == 0 && policy.include.len == 1);
+    ck_assert_int_eq(dg_policy_severity(&policy, DG_RULE_FIELD_REMOVED), DG_BREAKING);
+    ck_assert_int_eq(dg_policy_severity(&policy, DG_RULE_FIELD_RENAMED), DG_OFF);
+    ck_assert_int_eq(dg_policy_parse(&policy, arena, DG_S("locked: []"), &err), DG_EINVAL);
 }
 END_TEST
 
@@ -176,6 +255,10 @@ void add_tests(TCase *tests)
     ADD_TABLE(tests, the_api_is_derived_from_the_url, addresses);
     tcase_add_test(tests, values_come_from_the_file_the_environment_and_secret_files);
     tcase_add_test(tests, variables_alone_set_up_one_forge);
+    tcase_add_test(tests, a_previous_secret_and_days_are_read);
+    ADD_TABLE(tests, a_repository_has_the_mode_of_its_first_match, modes);
+    tcase_add_test(tests, owners_share_an_index_only_where_they_are_joined);
+    tcase_add_test(tests, a_locked_key_keeps_the_operators_value);
     tcase_add_test(tests, the_shipped_examples_load);
     tcase_add_test(tests, a_policy_is_laid_over_the_defaults_key_by_key);
     ADD_TABLE(tests, a_faulty_policy_changes_nothing, policy_faults);
