@@ -69,10 +69,8 @@ enum dg_status dg_command_serve(bool *gate_failed, const struct dg_call *call, s
 
     DG_TRY(dg_cli_parse(call, options, NULL, err));
     DG_TRY(dg_daemon_load(daemon, call->arena, config, true, err));
-    if (daemon->settings.database)
-        return dg_fail(err, DG_EINVAL,
-                       "this release keeps its queue in SQLite only; leave \"database\" out");
-    DG_TRY(dg_store_open(&daemon->store, call->arena, daemon->settings.data_dir, err));
+    DG_TRY(dg_store_open(&daemon->store, call->arena, daemon->settings.data_dir,
+                         daemon->settings.database, err));
 
     struct dg_arena *threads = dg_arena_new(DG_NO_BUDGET);
     enum dg_status st = serve(threads, daemon, &signals, err);

@@ -2,6 +2,16 @@
 #include "bot/store/tables.h"
 
 #include "bot/process/dirs.h"
+#include "vcs/clock/clock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+/* A daemon that was just killed may take a moment to let go. */
+enum { LOCK_PATIENCE_MS = 1000, LOCK_POLL_MS = 50 };
 
 static const char *const version_1[] = {
 #include "bot/store/v1/index.def"
@@ -13,20 +23,78 @@ static const char *const version_1[] = {
 
 static const dg_migration migrations[] = {version_1};
 
-/* Opening proved that no other daemon has the database, so every lease is a dead one's. */
-static enum dg_status free_leases(const struct dg_txn *txn, void *unused)
+static void close_lock(void *fd)
 {
-    (void)unused;
-    return dg_db_run(NULL, txn, "UPDATE jobs SET lease = 0, leased_until = 0", NULL, 0);
+    close(*(int *)fd);
+}
+
+/* The lock is on a file of its own: closing any descriptor of the database would drop SQLite's. It
+ * lies beside the real file, so that a link to that is no way round it. */
+static enum dg_status lock_out_others(int *fd, struct dg_arena *arena, const char *file,
+                                      struct dg_error *err)
+{
+    int64_t deadline = dg_steady_ms() + LOCK_PATIENCE_MS;
+    char *real = realpath(file, NULL);
+    const char *path = dg_str_format(arena, "%s.lock", real ? real : file).ptr;
+
+    free(real);
+    if ((*fd = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600)) < 0)
+        return dg_fail_errno(err, "cannot open %s", path);
+    dg_arena_defer(arena, close_lock, fd);
+    while (flock(*fd, LOCK_EX | LOCK_NB) < 0) {
+        if (errno != EWOULDBLOCK)
+            return dg_fail_errno(err, "cannot lock %s", path);
+        if (dg_steady_ms() >= deadline)
+            return dg_fail(err, DG_EBUSY,
+                           "%s: another daemon is using it; replicas need a data_dir each, and "
+                           "PostgreSQL as their \"database\"",
+                           path);
+        dg_sleep_ms(LOCK_POLL_MS, NULL);
+    }
+    return DG_OK;
+}
+
+/* 0 stands for every holder. */
+static enum dg_status free_leases(const struct dg_txn *txn, void *holder)
+{
+    return DG_SQL(NULL, txn,
+                  "UPDATE jobs SET lease = 0, leased_until = 0"
+                  " WHERE lease <> 0 AND (holder = ?1 OR ?1 = 0)",
+                  DG_INT(*(int64_t *)holder));
+}
+
+/* The lock file names the last daemon that had it, which holding it proves dead. So its jobs need
+ * not wait for their leases to lapse; and with SQLite there can have been no other. */
+static enum dg_status succeed(struct dg_store *store, struct dg_arena *arena, int lock, bool shared,
+                              struct dg_error *err)
+{
+    int64_t last = 0;
+
+    if (getentropy(&store->holder, sizeof store->holder) < 0)
+        return dg_fail_errno(err, "cannot draw a name for this daemon");
+    if (!shared || pread(lock, &last, sizeof last, 0) == sizeof last)
+        DG_TRY(dg_db_transact(store->db, arena, free_leases, &last, err));
+    /* If this fails, the next daemon merely waits. */
+    (void)!pwrite(lock, &store->holder, sizeof store->holder, 0);
+    return DG_OK;
 }
 
 enum dg_status dg_store_open(struct dg_store **out, struct dg_arena *arena, const char *data_dir,
-                             struct dg_error *err)
+                             const char *database, struct dg_error *err)
 {
     struct dg_store *store = *out = DG_NEW(arena, struct dg_store);
+    const char *file = dg_str_format(arena, "%s/driftgate.db", data_dir).ptr;
+    int *lock = DG_NEW(arena, int);
+    enum dg_status st;
 
+    if (database && !dg_db_is_url(database))
+        return dg_fail(err, DG_EINVAL,
+                       "\"database\" must be a postgresql:// URL; leave it out for SQLite");
     DG_TRY(dg_make_private_dir(arena, data_dir, err));
-    DG_TRY(dg_db_open(&store->db, arena, dg_str_format(arena, "%s/driftgate.db", data_dir).ptr,
-                      migrations, DG_COUNT(migrations), err));
-    return dg_db_transact(store->db, arena, free_leases, NULL, err);
+    DG_TRY(lock_out_others(lock, arena, file, err));
+    if ((st = dg_db_open(&store->db, arena, database ? database : file, err)) != DG_OK ||
+        (st = dg_db_migrate(store->db, arena, migrations, DG_COUNT(migrations), err)) != DG_OK ||
+        (st = succeed(store, arena, *lock, database != NULL, err)) != DG_OK)
+        dg_error_prefix(err, "%s", database ? "PostgreSQL" : file);
+    return st;
 }

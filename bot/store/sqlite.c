@@ -1,29 +1,52 @@
-#include "bot/store/db.h"
+/* SQLite: one connection that writers take in turn, and a few for readers.
+ *
+ * A commit waits for the disk, so writers that queue up meanwhile share the next one. Each works
+ * inside a savepoint, the last in the queue commits for all, and none returns before that. */
+#include "bot/store/driver.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include "bot/store/pool.h"
+
 #include <pthread.h>
 #include <sqlite3.h>
-#include <sys/file.h>
-#include <unistd.h>
+#include <stdatomic.h>
 
-enum { BUSY_MS = 3000 };
-
-struct dg_db {
-    sqlite3 *sqlite;
-    pthread_mutex_t turn;
-    int owner_lock;
+enum {
+    BUSY_MS = 3000,
+    MAX_READERS = 4,
+    READER_WAIT_MS = 30000,
+    MAX_BATCH = 64,
 };
 
-static enum dg_status failure(const struct dg_db *db, struct dg_error *err)
+/* A transaction that has done its work, and waits for the commit. */
+struct rider {
+    struct rider *next;
+    struct dg_error *err;
+    enum dg_status st;
+    bool done;
+};
+
+struct sqlite {
+    const char *path;
+    struct dg_pool *readers;
+    atomic_size_t queued; /* Writers that have yet to get their turn. */
+
+    pthread_mutex_t turn; /* Guards the rest. */
+    pthread_cond_t committed;
+    sqlite3 *writer;
+    struct rider *riders;
+    size_t turns; /* Since the last commit. */
+};
+
+static enum dg_status failure(sqlite3 *connection, struct dg_error *err)
 {
-    return dg_fail(err, DG_EIO, "the database failed: %s", sqlite3_errmsg(db->sqlite));
+    return dg_fail(err, DG_EIO, "the database failed: %s", sqlite3_errmsg(connection));
 }
 
-static enum dg_status execute(const struct dg_db *db, const char *script, struct dg_error *err)
+static enum dg_status execute(sqlite3 *connection, const char *script, struct dg_error *err)
 {
-    return sqlite3_exec(db->sqlite, script, NULL, NULL, NULL) == SQLITE_OK ? DG_OK
-                                                                           : failure(db, err);
+    if (sqlite3_exec(connection, script, NULL, NULL, NULL) != SQLITE_OK)
+        return failure(connection, err);
+    return DG_OK;
 }
 
 static const struct dg_value *copy_row(struct dg_arena *arena, sqlite3_stmt *statement)
@@ -52,107 +75,172 @@ static int bind(sqlite3_stmt *statement, int position, const struct dg_value *va
                                SQLITE_UTF8);
 }
 
-enum dg_status dg_db_run(struct dg_rows *rows, const struct dg_txn *txn, const char *sql,
-                         const struct dg_value *parameters, size_t count)
+static enum dg_status run(struct dg_rows *rows, const struct dg_txn *txn, const char *sql,
+                          const struct dg_value *parameters, size_t count)
 {
+    sqlite3 *connection = txn->link->connection;
+    struct dg_str text = dg_cstr(sql);
     sqlite3_stmt *statement;
-    int result = sqlite3_prepare_v2(txn->db->sqlite, sql, -1, &statement, NULL);
 
-    if (rows)
-        *rows = (struct dg_rows){0};
+    /* A writer has every row to itself already. */
+    dg_str_chop(&text, " SKIP LOCKED");
+    dg_str_chop(&text, " FOR UPDATE");
+
+    int result = sqlite3_prepare_v2(connection, text.ptr, (int)text.len, &statement, NULL);
     for (size_t i = 0; i < count && result == SQLITE_OK; i++)
         result = bind(statement, (int)i + 1, &parameters[i]);
     while (result == SQLITE_OK || result == SQLITE_ROW)
         if ((result = sqlite3_step(statement)) == SQLITE_ROW && rows)
             DG_PUSH(txn->arena, rows, copy_row(txn->arena, statement));
 
-    enum dg_status st = result == SQLITE_DONE ? DG_OK : failure(txn->db, txn->err);
+    enum dg_status st = result == SQLITE_DONE ? DG_OK : failure(connection, txn->err);
     sqlite3_finalize(statement);
     return st;
 }
 
-enum dg_status dg_db_transact(struct dg_db *db, struct dg_arena *arena,
-                              enum dg_status (*body)(const struct dg_txn *, void *context),
-                              void *context, struct dg_error *err)
+static enum dg_status lock(const struct dg_txn *txn, struct dg_str name)
+{
+    (void)txn, (void)name;
+    return DG_OK;
+}
+
+static void disconnect(void *connection)
+{
+    sqlite3_close(connection);
+}
+
+static enum dg_status connect_to(sqlite3 **out, const char *path, const char *pragmas,
+                                 struct dg_error *err)
 {
     enum dg_status st;
 
+    if (sqlite3_open_v2(path, out, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, NULL) != SQLITE_OK ||
+        sqlite3_busy_timeout(*out, BUSY_MS) != SQLITE_OK)
+        st = failure(*out, err);
+    else
+        st = execute(*out, pragmas, err);
+    if (st != DG_OK) {
+        sqlite3_close(*out);
+        *out = NULL;
+    }
+    return st;
+}
+
+static bool in_transaction(sqlite3 *connection)
+{
+    return !sqlite3_get_autocommit(connection);
+}
+
+static void roll_back(sqlite3 *connection)
+{
+    if (in_transaction(connection))
+        sqlite3_exec(connection, "ROLLBACK", NULL, NULL, NULL);
+}
+
+static enum dg_status begin_reading(struct sqlite *db, const struct dg_txn *txn)
+{
+    enum dg_status st = DG_OK;
+
+    DG_TRY(dg_pool_take(&txn->link->connection, db->readers, READER_WAIT_MS, txn->err));
+
+    sqlite3 *reader = txn->link->connection;
+    if (!reader)
+        st = connect_to(&reader, db->path, "PRAGMA query_only = 1", txn->err);
+    txn->link->connection = reader;
+    if (st != DG_OK || (st = execute(reader, "BEGIN", txn->err)) != DG_OK)
+        dg_pool_give(db->readers, reader);
+    return st;
+}
+
+/* Tells the riders how their transaction ended. */
+static void disembark(struct sqlite *db, enum dg_status st, const struct dg_error *err)
+{
+    roll_back(db->writer);
+    for (struct rider *rider = db->riders; rider; rider = rider->next) {
+        if ((rider->st = st) != DG_OK)
+            *rider->err = *err;
+        rider->done = true;
+    }
+    db->riders = NULL;
+    db->turns = 0;
+    pthread_cond_broadcast(&db->committed);
+}
+
+static enum dg_status begin(void *state, const struct dg_txn *txn)
+{
+    struct sqlite *db = state;
+
+    if (!txn->link->writes)
+        return begin_reading(db, txn);
+    db->queued++;
     pthread_mutex_lock(&db->turn);
-    if ((st = execute(db, "BEGIN IMMEDIATE", err)) == DG_OK &&
-        (st = body(&(struct dg_txn){db, arena, err}, context)) == DG_OK)
-        st = execute(db, "COMMIT", err);
-    if (!sqlite3_get_autocommit(db->sqlite))
-        sqlite3_exec(db->sqlite, "ROLLBACK", NULL, NULL, NULL);
+    db->queued--;
+    txn->link->connection = db->writer;
+
+    enum dg_status st = execute(
+        db->writer, db->turns++ ? "SAVEPOINT turn" : "BEGIN IMMEDIATE; SAVEPOINT turn", txn->err);
+    if (st != DG_OK) {
+        disembark(db, st, txn->err);
+        pthread_mutex_unlock(&db->turn);
+    }
+    return st;
+}
+
+static enum dg_status end_writing(struct sqlite *db, const struct dg_txn *txn, enum dg_status body)
+{
+    struct rider self = {db->riders, txn->err, body, .done = body != DG_OK};
+    struct dg_error err;
+
+    if (!self.done)
+        db->riders = &self;
+    if (body != DG_OK && !in_transaction(db->writer))
+        disembark(db, DG_EIO, txn->err); /* A full disk takes the whole transaction with it. */
+    else if (execute(db->writer, body == DG_OK ? "RELEASE turn" : "ROLLBACK TO turn; RELEASE turn",
+                     &err) != DG_OK)
+        disembark(db, DG_EIO, &err);
+    else if (!db->queued || db->turns == MAX_BATCH)
+        disembark(db, execute(db->writer, "COMMIT", &err), &err);
+    while (!self.done)
+        pthread_cond_wait(&db->committed, &db->turn);
     pthread_mutex_unlock(&db->turn);
-    return st;
+    return self.st; /* NOLINT(clang-analyzer-core.StackAddressEscape): done means unlisted. */
 }
 
-struct plan {
-    const dg_migration *migrations;
-    size_t count;
-};
-
-static enum dg_status migrate(const struct dg_txn *txn, void *context)
+static enum dg_status end(void *state, const struct dg_txn *txn, enum dg_status body)
 {
-    const struct plan *plan = context;
-    struct dg_rows rows;
+    struct sqlite *db = state;
 
-    DG_TRY(dg_db_run(&rows, txn, "PRAGMA user_version", NULL, 0));
-
-    size_t version = rows.len ? (size_t)rows.at[0][0].number : 0;
-    if (version > plan->count)
-        return dg_fail(txn->err, DG_EINVAL,
-                       "its format is version %zu, from a later release; this one knows up to %zu",
-                       version, plan->count);
-    for (size_t i = version; i < plan->count; i++)
-        for (dg_migration statement = plan->migrations[i]; *statement; statement++)
-            DG_TRY(execute(txn->db, *statement, txn->err));
-    return execute(txn->db, dg_str_format(txn->arena, "PRAGMA user_version = %zu", plan->count).ptr,
-                   txn->err);
+    if (txn->link->writes)
+        return end_writing(db, txn, body);
+    roll_back(txn->link->connection);
+    dg_pool_give(db->readers, txn->link->connection);
+    return body;
 }
 
-/* The lock is on a file of its own: closing any descriptor of the database would drop SQLite's. */
-static enum dg_status own(struct dg_db *db, const char *lock_path, struct dg_error *err)
+static void close_file(void *object)
 {
-    db->owner_lock = open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-    if (db->owner_lock >= 0 && flock(db->owner_lock, LOCK_EX | LOCK_NB) == 0)
-        return DG_OK;
-    if (errno == EWOULDBLOCK)
-        return dg_fail(err, DG_EBUSY, "another daemon is using it; give each its own data_dir");
-    return dg_fail_errno(err, "cannot lock it");
-}
+    struct sqlite *db = object;
 
-static enum dg_status connect_to(struct dg_db *db, const char *path, struct dg_error *err)
-{
-    if (sqlite3_open_v2(path, &db->sqlite, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, NULL) !=
-        SQLITE_OK)
-        return failure(db, err);
-    sqlite3_busy_timeout(db->sqlite, BUSY_MS);
-    return execute(db, "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL", err);
-}
-
-static void close_db(void *object)
-{
-    struct dg_db *db = object;
-
-    sqlite3_close(db->sqlite);
+    sqlite3_close(db->writer);
+    pthread_cond_destroy(&db->committed);
     pthread_mutex_destroy(&db->turn);
-    if (db->owner_lock >= 0)
-        close(db->owner_lock);
 }
 
-enum dg_status dg_db_open(struct dg_db **out, struct dg_arena *arena, const char *path,
-                          const dg_migration *migrations, size_t count, struct dg_error *err)
+static enum dg_status open_file(void **state, struct dg_arena *arena, const char *path,
+                                struct dg_error *err)
 {
-    struct dg_db *db = *out = DG_NEW(arena, struct dg_db);
-    enum dg_status st;
+    struct sqlite *db = *state = DG_NEW(arena, struct sqlite);
 
-    db->owner_lock = -1;
+    db->path = dg_str_copy(arena, dg_cstr(path)).ptr;
     pthread_mutex_init(&db->turn, NULL);
-    dg_arena_defer(arena, close_db, db);
-    if ((st = own(db, dg_str_format(arena, "%s.lock", path).ptr, err)) != DG_OK ||
-        (st = connect_to(db, path, err)) != DG_OK ||
-        (st = dg_db_transact(db, arena, migrate, &(struct plan){migrations, count}, err)) != DG_OK)
-        dg_error_prefix(err, "%s", path);
-    return st;
+    pthread_cond_init(&db->committed, NULL);
+    dg_arena_defer(arena, close_file, db);
+    db->readers = dg_pool_new(arena, MAX_READERS, disconnect);
+    /* Savepoints keep their journal in memory, so that nothing is written outside data_dir. */
+    return connect_to(&db->writer, path,
+                      "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+                      "PRAGMA temp_store = MEMORY; PRAGMA journal_size_limit = 16777216",
+                      err);
 }
+
+const struct dg_driver dg_sqlite_driver = {open_file, begin, run, lock, end};

@@ -30,9 +30,11 @@ struct dg_remainder {
     int64_t due_at, failures; /* Ignored if an event has come meanwhile. */
 };
 
-/* Lives as long as the arena. Jobs that a dead daemon held are free at once. */
+/* database is PostgreSQL's URL, or NULL for an SQLite file in data_dir. Fails with DG_EBUSY if
+ * another daemon has data_dir; the jobs that the last one there held are free at once. The store
+ * lives as long as the arena. */
 enum dg_status dg_store_open(struct dg_store **out, struct dg_arena *arena, const char *data_dir,
-                             struct dg_error *err);
+                             const char *database, struct dg_error *err);
 
 /* Queues what the event asks for, and says whether that was anything. A comment's body is stored as
  * it is given, so cut it down to its commands first. */

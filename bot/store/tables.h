@@ -7,6 +7,7 @@
 
 struct dg_store {
     struct dg_db *db;
+    int64_t holder; /* Names this run of this daemon, in the jobs that it holds. */
 };
 
 /* The values of jobs.wanted. */

@@ -1,5 +1,4 @@
-#include "bot/store/db.h"
-#include "bot/store/store.h"
+#include "tests/unit/bot/database.h"
 #include "tests/unit/support/support.h"
 
 enum { LEASE_MS = 100 };
@@ -9,7 +8,7 @@ static int64_t now, next_due;
 
 static void open_store(void)
 {
-    ASSERT_OK(dg_store_open(&store, arena, scratch_dir(), &err));
+    store = test_store();
 }
 
 static bool enqueue(struct dg_event event)
@@ -171,44 +170,16 @@ END_TEST
 START_TEST(a_restart_frees_the_dead_daemons_jobs_and_a_second_daemon_is_refused)
 {
     struct dg_arena *first = dg_arena_new(DG_NO_BUDGET);
-    const char *dir = scratch_dir();
+    const char *dir = scratch_dir(), *url = test_database();
     struct dg_store *second;
 
-    ASSERT_OK(dg_store_open(&store, first, dir, &err));
+    ASSERT_OK(dg_store_open(&store, first, dir, url, &err));
     push(1, "a");
     ck_assert(claim().review);
-    ck_assert_int_eq(dg_store_open(&second, arena, dir, &err), DG_EBUSY);
+    ck_assert_int_eq(dg_store_open(&second, arena, dir, url, &err), DG_EBUSY);
     dg_arena_free(first);
-    ASSERT_OK(dg_store_open(&store, arena, dir, &err));
+    ASSERT_OK(dg_store_open(&store, arena, dir, url, &err));
     ck_assert(claim().review);
-}
-END_TEST
-
-static enum dg_status open_with(const char *path, size_t count)
-{
-    const dg_migration migrations[] = {
-        (const char *const[]){"CREATE TABLE t (a)", NULL},
-        (const char *const[]){"ALTER TABLE t ADD b", NULL},
-        (const char *const[]){"ALTER TABLE t ADD c; nonsense", NULL},
-    };
-    struct dg_arena *life = dg_arena_new(DG_NO_BUDGET);
-    struct dg_db *db;
-    enum dg_status st = dg_db_open(&db, life, path, migrations, count, &err);
-
-    dg_arena_free(life);
-    return st;
-}
-
-START_TEST(migrations_apply_once_and_whole_and_a_later_format_is_refused)
-{
-    const char *path = dg_str_format(arena, "%s/test.db", scratch_dir()).ptr;
-
-    ASSERT_OK(open_with(path, 1));
-    ASSERT_OK(open_with(path, 2));
-    ck_assert_int_eq(open_with(path, 3), DG_EIO);
-    ASSERT_OK(open_with(path, 2));
-    ck_assert_int_eq(open_with(path, 1), DG_EINVAL);
-    ASSERT_HAS(dg_cstr(err.message), "later release");
 }
 END_TEST
 
@@ -221,5 +192,4 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, commands_are_kept_apart_in_order_and_obeyed_once);
     tcase_add_test(tests, a_hint_counts_only_if_it_is_news);
     tcase_add_test(tests, a_restart_frees_the_dead_daemons_jobs_and_a_second_daemon_is_refused);
-    tcase_add_test(tests, migrations_apply_once_and_whole_and_a_later_format_is_refused);
 }
