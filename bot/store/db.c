@@ -117,14 +117,21 @@ static enum dg_status read_version(const struct dg_txn *txn, void *context)
     return DG_OK;
 }
 
+static enum dg_status rehearse(const struct dg_txn *txn, void *plan)
+{
+    DG_TRY(read_version(txn, plan));
+    DG_TRY(dg_db_run(NULL, txn, "DELETE FROM migrations WHERE version = 0", NULL, 0));
+    return DG_ESTOPPED;
+}
+
 enum dg_status dg_db_version(size_t *out, struct dg_db *db, struct dg_arena *arena, size_t known,
                              struct dg_error *err)
 {
     struct plan plan = {.known = known};
-    enum dg_status st = dg_db_transact(db, arena, read_version, &plan, err);
+    enum dg_status st = dg_db_transact(db, arena, rehearse, &plan, err);
 
     *out = plan.applied;
-    return st;
+    return st == DG_ESTOPPED ? DG_OK : st;
 }
 
 static enum dg_status migrate(const struct dg_txn *txn, void *context)

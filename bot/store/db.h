@@ -65,7 +65,8 @@ enum dg_status dg_db_open(struct dg_db **out, struct dg_arena *arena, const char
 /* The statements that make one version of the format from the one before, then NULL. */
 typedef const char *const *dg_migration;
 
-/* How many migrations the database has had. Fails with DG_EINVAL if that is more than known. */
+/* How many migrations the database has had. Changes nothing, but fails unless it could; and fails
+ * with DG_EINVAL if the number is more than known. */
 enum dg_status dg_db_version(size_t *out, struct dg_db *db, struct dg_arena *arena, size_t known,
                              struct dg_error *err);
 

@@ -79,17 +79,42 @@ static enum dg_status succeed(struct dg_store *store, struct dg_arena *arena, in
     return DG_OK;
 }
 
+static enum dg_status locate_file(const char **out, struct dg_arena *arena, const char *data_dir,
+                                  const char *database, struct dg_error *err)
+{
+    *out = dg_str_format(arena, "%s/driftgate.db", data_dir).ptr;
+    if (database && !dg_db_is_url(database))
+        return dg_fail(err, DG_EINVAL,
+                       "\"database\" must be a postgresql:// URL; leave it out for SQLite");
+    return DG_OK;
+}
+
+enum dg_status dg_store_probe(struct dg_str *out, struct dg_arena *arena, const char *data_dir,
+                              const char *database, struct dg_error *err)
+{
+    const char *file, *kind = database ? "PostgreSQL" : "SQLite";
+    struct dg_db *db;
+    size_t version = 0;
+
+    DG_TRY(locate_file(&file, arena, data_dir, database, err));
+    if (database || access(file, F_OK) == 0) {
+        DG_TRY(dg_db_open(&db, arena, database ? database : file, err));
+        DG_TRY(dg_db_version(&version, db, arena, DG_COUNT(migrations), err));
+    }
+    *out = version ? dg_str_format(arena, "%s, format %zu", kind, version)
+                   : dg_str_format(arena, "%s, to be set up at the first start", kind);
+    return DG_OK;
+}
+
 enum dg_status dg_store_open(struct dg_store **out, struct dg_arena *arena, const char *data_dir,
                              const char *database, struct dg_error *err)
 {
     struct dg_store *store = *out = DG_NEW(arena, struct dg_store);
-    const char *file = dg_str_format(arena, "%s/driftgate.db", data_dir).ptr;
     int *lock = DG_NEW(arena, int);
+    const char *file;
     enum dg_status st;
 
-    if (database && !dg_db_is_url(database))
-        return dg_fail(err, DG_EINVAL,
-                       "\"database\" must be a postgresql:// URL; leave it out for SQLite");
+    DG_TRY(locate_file(&file, arena, data_dir, database, err));
     DG_TRY(dg_make_private_dir(arena, data_dir, err));
     DG_TRY(lock_out_others(lock, arena, file, err));
     if ((st = dg_db_open(&store->db, arena, database ? database : file, err)) != DG_OK ||

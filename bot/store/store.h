@@ -36,6 +36,11 @@ struct dg_remainder {
 enum dg_status dg_store_open(struct dg_store **out, struct dg_arena *arena, const char *data_dir,
                              const char *database, struct dg_error *err);
 
+/* Checks that the database could be opened and written, and describes it in a phrase. It changes
+ * nothing, and is safe beside a running daemon. */
+enum dg_status dg_store_probe(struct dg_str *out, struct dg_arena *arena, const char *data_dir,
+                              const char *database, struct dg_error *err);
+
 /* Queues what the event asks for, and says whether that was anything. A comment's body is stored as
  * it is given, so cut it down to its commands first. */
 enum dg_status dg_store_enqueue(bool *queued, struct dg_store *store, struct dg_arena *arena,
