@@ -2,6 +2,7 @@
 
 #include "analysis/base/buf.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -230,4 +231,32 @@ size_t dg_str_distance(struct dg_str a, struct dg_str b)
         }
     }
     return row[b.len];
+}
+
+bool dg_str_in(struct dg_str text, const char *words)
+{
+    for (struct dg_str word, rest = dg_cstr(words); dg_str_split(&word, &rest, ' ');)
+        if (word.len && dg_str_eq(word, text))
+            return true;
+    return false;
+}
+
+struct dg_str dg_strs_join(struct dg_arena *arena, const struct dg_strs *strs, const char *joint)
+{
+    struct dg_buf joined = dg_buf_on(arena);
+
+    DG_EACH (text, strs) {
+        dg_buf_puts(&joined, text == strs->at ? "" : joint);
+        dg_buf_add(&joined, *text);
+    }
+    return dg_buf_str(&joined);
+}
+
+struct dg_str dg_str_lower(struct dg_arena *arena, struct dg_str text)
+{
+    char *lower = dg_arena_alloc(arena, text.len + 1, 1);
+
+    for (size_t i = 0; i < text.len; i++)
+        lower[i] = (char)tolower((unsigned char)text.ptr[i]);
+    return (struct dg_str){lower, text.len};
 }

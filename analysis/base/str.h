@@ -67,6 +67,15 @@ bool dg_str_to_int(int64_t *out, struct dg_str text);
 /* The value of a hexadecimal digit, or -1. */
 int dg_hex_digit(char digit);
 
+/* Whether the text is one of the words, which spaces separate. */
+bool dg_str_in(struct dg_str text, const char *words);
+
+/* The texts with the joint between them. */
+struct dg_str dg_strs_join(struct dg_arena *arena, const struct dg_strs *strs, const char *joint);
+
+/* With ASCII letters in lower case. */
+struct dg_str dg_str_lower(struct dg_arena *arena, struct dg_str text);
+
 bool dg_strs_has(const struct dg_strs *strs, struct dg_str text);
 
 /* Sorts by bytes and drops repeats. */

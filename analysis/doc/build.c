@@ -87,3 +87,26 @@ const struct dg_node *dg_build_copy(struct dg_arena *arena, const struct dg_node
     dg_arena_free(scratch);
     return copy;
 }
+
+const struct dg_node *dg_build_members(struct dg_arena *arena, const struct dg_member *members)
+{
+    struct dg_nodes present = {0};
+
+    for (; members->key; members++)
+        if (members->value)
+            dg_build_set(&present, arena, dg_cstr(members->key), *members->value);
+    return dg_build_object(arena, &present);
+}
+
+const struct dg_node *dg_build_kept(struct dg_arena *arena, struct dg_node node)
+{
+    struct dg_node *kept = DG_NEW(arena, struct dg_node);
+
+    *kept = node;
+    return kept;
+}
+
+const struct dg_node *dg_build_text(struct dg_arena *arena, struct dg_str text)
+{
+    return text.ptr ? dg_build_kept(arena, dg_build_string(text)) : NULL;
+}

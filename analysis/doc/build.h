@@ -16,6 +16,23 @@ void dg_build_set(struct dg_nodes *members, struct dg_arena *arena, struct dg_st
 const struct dg_node *dg_build_object(struct dg_arena *arena, const struct dg_nodes *members);
 const struct dg_node *dg_build_array(struct dg_arena *arena, const struct dg_nodes *elements);
 
+/* An object with these members, less those that are NULL: DG_OBJECT_OF(arena, {"key", node}). */
+#define DG_OBJECT_OF(arena, ...)                                                                   \
+    dg_build_members(arena, (const struct dg_member[]){__VA_ARGS__, {0}})
+
+struct dg_member {
+    const char *key;
+    const struct dg_node *value;
+};
+
+const struct dg_node *dg_build_members(struct dg_arena *arena, const struct dg_member *members);
+
+/* The node, moved to the arena. */
+const struct dg_node *dg_build_kept(struct dg_arena *arena, struct dg_node node);
+
+/* A string node in the arena; NULL if the text's ptr is. */
+const struct dg_node *dg_build_text(struct dg_arena *arena, struct dg_str text);
+
 /* A copy that shares nothing with the original, and so can outlive it. NULL gives NULL. */
 const struct dg_node *dg_build_copy(struct dg_arena *arena, const struct dg_node *node);
 

@@ -179,3 +179,36 @@ void dg_node_write(struct dg_buf *buf, const struct dg_node *node)
     else
         dg_buf_add(buf, node->text);
 }
+
+struct dg_str dg_node_json(struct dg_arena *arena, const struct dg_node *node)
+{
+    struct dg_buf json = dg_buf_on(arena);
+
+    if (node)
+        dg_node_write(&json, node);
+    return dg_buf_str(&json);
+}
+
+struct dg_str dg_node_text(const struct dg_node *object, const char *key)
+{
+    return dg_node_string(dg_node_get(object, key));
+}
+
+const struct dg_node *dg_node_elements(const struct dg_node *node)
+{
+    static const struct dg_node none = {.kind = DG_ARRAY};
+
+    return dg_node_is(node, DG_ARRAY) ? node : &none;
+}
+
+const struct dg_node *dg_node_members(const struct dg_node *node)
+{
+    static const struct dg_node none = {.kind = DG_OBJECT};
+
+    return dg_node_is(node, DG_OBJECT) ? node : &none;
+}
+
+bool dg_node_int(int64_t *out, const struct dg_node *node)
+{
+    return dg_node_is(node, DG_NUMBER) && dg_number_to_int(out, dg_number_of(node->text));
+}

@@ -34,6 +34,16 @@ const struct dg_node *dg_node_find(const struct dg_node *object, struct dg_str k
 /* A string's value; for anything else, a string whose ptr is NULL. */
 struct dg_str dg_node_string(const struct dg_node *node);
 
+/* The same for an object's member. */
+struct dg_str dg_node_text(const struct dg_node *object, const char *key);
+
+/* The node if it is an array or an object, as asked; or else an empty one. Never NULL. */
+const struct dg_node *dg_node_elements(const struct dg_node *node);
+const struct dg_node *dg_node_members(const struct dg_node *node);
+
+/* False unless the node is a whole number that fits. */
+bool dg_node_int(int64_t *out, const struct dg_node *node);
+
 /* Equality of meaning: member order does not count, and 1.0 is 1. Two absent nodes are equal. */
 bool dg_node_equal(const struct dg_node *a, const struct dg_node *b);
 
@@ -48,6 +58,9 @@ enum dg_status dg_node_object(struct dg_node *out, struct dg_arena *arena,
 
 /* Appends JSON with no white space. */
 void dg_node_write(struct dg_buf *buf, const struct dg_node *node);
+
+/* The same as a string of its own. */
+struct dg_str dg_node_json(struct dg_arena *arena, const struct dg_node *node);
 
 /* Appends a JSON string. Bytes that are not UTF-8 become U+FFFD. */
 void dg_json_quote(struct dg_buf *buf, struct dg_str text);

@@ -15,6 +15,32 @@ struct dg_verdict {
     bool spent;        /* It is DG_MAYBE because a work budget ran out. */
 };
 
+static inline struct dg_verdict dg_sure(bool truth)
+{
+    return (struct dg_verdict){.truth = truth ? DG_YES : DG_NO};
+}
+
+static inline struct dg_verdict dg_maybe(struct dg_str why)
+{
+    return (struct dg_verdict){.truth = DG_MAYBE, .why = why};
+}
+
+/* "And", "or" and "not", in a logic of three values. */
+static inline struct dg_verdict dg_both(struct dg_verdict a, struct dg_verdict b)
+{
+    return b.truth < a.truth ? b : a;
+}
+
+static inline struct dg_verdict dg_either(struct dg_verdict a, struct dg_verdict b)
+{
+    return b.truth > a.truth ? b : a;
+}
+
+static inline struct dg_verdict dg_negated(struct dg_verdict verdict)
+{
+    return verdict.truth == DG_MAYBE ? verdict : dg_sure(verdict.truth == DG_NO);
+}
+
 /* What is absent has a NULL ptr, or is NULL. */
 struct dg_message {
     struct dg_str routing_key;     /* Also a subject or label. */

@@ -1,11 +1,47 @@
 #include "analysis/graph/graph.h"
 
+#include "analysis/base/glob.h"
 #include "analysis/graph/broker.h"
 
 #include <ctype.h>
 #include <string.h>
 
 enum { MAX_FOLDED_BYTES = 1024 };
+
+struct dg_location dg_place_of(struct dg_str file, const struct dg_node *node)
+{
+    return (struct dg_location){.file = file, .line = node ? node->line : 0};
+}
+
+struct dg_note dg_noted(struct dg_arena *arena, struct dg_location where, const char *format, ...)
+{
+    struct dg_buf text = dg_buf_on(arena);
+    va_list args;
+
+    va_start(args, format);
+    dg_buf_vprintf(&text, format, args);
+    va_end(args);
+    return (struct dg_note){dg_buf_str(&text), where};
+}
+
+struct dg_bound dg_bounded(int64_t value, struct dg_location where)
+{
+    return (struct dg_bound){DG_BOUNDED, value, {.where = where}};
+}
+
+struct dg_bound dg_bound_in_doubt(struct dg_note why)
+{
+    return (struct dg_bound){.kind = DG_BOUND_UNKNOWN, .note = why};
+}
+
+struct dg_bound dg_bound_least(struct dg_bound a, struct dg_bound b)
+{
+    if (a.kind != b.kind)
+        return a.kind > b.kind ? a : b;
+    if (a.kind == DG_BOUNDED)
+        return b.value < a.value ? b : a;
+    return a.note.where.file.len ? a : b;
+}
 
 struct dg_graph *dg_graph_new(struct dg_arena *arena, const struct dg_broker *broker)
 {
@@ -141,6 +177,15 @@ void dg_graph_alias(struct dg_graph *graph, struct dg_resource *resource, struct
             return;
     DG_PUSH(graph->arena, &resource->aliases, alias);
     file_by_name(graph, resource, alias);
+}
+
+bool dg_resource_may_be(const struct dg_graph *graph, const struct dg_resource *resource,
+                        struct dg_str name)
+{
+    char shape[MAX_FOLDED_BYTES], folded[MAX_FOLDED_BYTES];
+
+    return resource->shape.len &&
+           dg_wildcard_matches(key_of(shape, graph, resource->shape), key_of(folded, graph, name));
 }
 
 struct dg_edge *dg_graph_connect(struct dg_graph *graph, const struct dg_edge *edge)

@@ -87,8 +87,9 @@ struct dg_resource {
     const struct dg_node *facts; /* For the broker's operations; or NULL. */
     struct dg_notes doubts;      /* Each makes unknown the fate of a message that gets here. */
 
-    struct dg_note closed;     /* Nobody can publish to it. */
-    struct dg_note unreadable; /* Nobody can consume from it. */
+    struct dg_note closed;        /* Nobody can publish to it. */
+    struct dg_note unreadable;    /* Nobody can consume from it. */
+    struct dg_note fed_elsewhere; /* Messages may enter it by a way that is no edge. */
 
     struct dg_bound retention_ms, idle_expiry_ms;
     struct dg_bound max_length, max_bytes;
@@ -101,6 +102,7 @@ struct dg_resource {
     struct dg_note compacted;    /* Only the last message for each key is kept. */
     bool keeps_expired;          /* What expires is dead-lettered, if there is a target. */
     bool keeps_key_order;        /* Even among concurrent readers. */
+    bool replays;                /* Reading takes nothing away, so each reader gets everything. */
 
     /* Kept by the graph. */
     size_t index;
@@ -177,6 +179,18 @@ struct dg_claimed {
     struct dg_str file;
 };
 
+/* Where a file has a node; the whole file if the node is NULL. */
+struct dg_location dg_place_of(struct dg_str file, const struct dg_node *node);
+
+struct dg_note dg_noted(struct dg_arena *arena, struct dg_location where, const char *format, ...)
+    DG_PRINTF(3, 4);
+
+struct dg_bound dg_bounded(int64_t value, struct dg_location where);
+struct dg_bound dg_bound_in_doubt(struct dg_note why);
+
+/* The tighter of two bounds, which is unknown if either is. */
+struct dg_bound dg_bound_least(struct dg_bound a, struct dg_bound b);
+
 struct dg_graph *dg_graph_new(struct dg_arena *arena, const struct dg_broker *broker);
 
 /* Adds a copy of the resource, of which the entity, scope, name, shape, presence and place must be
@@ -194,6 +208,10 @@ struct dg_resource *dg_graph_find(const struct dg_graph *graph, const struct dg_
 
 /* The resources of any entity and scope that go by this name or alias. Never NULL. */
 const struct dg_resources *dg_graph_named(const struct dg_graph *graph, struct dg_str name);
+
+/* Whether the resource's real name, of which only the shape is known, may be this one. */
+bool dg_resource_may_be(const struct dg_graph *graph, const struct dg_resource *resource,
+                        struct dg_str name);
 
 /* Adds a copy of the edge, whose ends must be set. Two ends may have several edges. */
 struct dg_edge *dg_graph_connect(struct dg_graph *graph, const struct dg_edge *edge);

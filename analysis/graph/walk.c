@@ -54,7 +54,6 @@ struct walker {
     const struct dg_journey *journey;
     struct dg_walk walk;
     struct dg_map seen; /* A resource's index to its struct dg_visits. */
-    size_t steps;
 };
 
 static void doubt(struct dg_visit *visit, struct dg_verdict verdict, struct dg_location where)
@@ -74,12 +73,12 @@ static void doubt_by(struct dg_visit *visit, const struct dg_note *note, struct 
 static bool is_redundant(struct walker *walker, const struct dg_visits *earlier,
                          const struct dg_visit *visit)
 {
-    walker->steps += earlier->len;
+    walker->walk.steps += earlier->len;
     DG_EACH (other, earlier)
         if ((*other)->message == visit->message && (*other)->verdict.truth >= visit->verdict.truth)
             return true;
     for (const struct dg_visit *past = visit->previous; past && earlier->len;
-         past = past->previous, walker->steps++)
+         past = past->previous, walker->walk.steps++)
         if (past->at == visit->at)
             return true;
     return false;
@@ -107,7 +106,7 @@ static struct dg_verdict accepts(const struct dg_message **next, struct walker *
 {
     struct dg_graph *graph = walker->journey->graph;
 
-    walker->steps++;
+    walker->walk.steps++;
     *next = visit->message;
     return graph->broker->accepts(next, walker->arena, graph, edge, visit);
 }
@@ -217,7 +216,7 @@ struct dg_walk dg_walk(struct dg_arena *arena, const struct dg_journey *journey)
         const struct dg_edges *out = ways_on(&walker, visit);
 
         DG_EACH (edge, out) {
-            if (walker.steps > DG_MAX_WALK_STEPS || dg_arena_check(arena, &spent) != DG_OK) {
+            if (walker.walk.steps > DG_MAX_WALK_STEPS || dg_arena_check(arena, &spent) != DG_OK) {
                 walker.walk.cut_short = true;
                 return walker.walk;
             }

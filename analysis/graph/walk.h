@@ -43,7 +43,8 @@ struct dg_stop {
 struct dg_walk {
     struct DG_VEC(const struct dg_visit *) visits; /* Nearest first. */
     struct DG_VEC(struct dg_stop) stops; /* Those by a filter only in a chain, or for a reason. */
-    bool cut_short;                      /* A budget ran out, so it may go further. */
+    size_t steps;
+    bool cut_short; /* A budget ran out, so it may go further. */
 };
 
 struct dg_journey {
