@@ -17,15 +17,18 @@ static void put_names(struct dg_buf *buf, const struct dg_strs *names, enum dg_m
 static void put_argument(struct dg_buf *buf, const struct dg_finding *finding, struct dg_str name,
                          enum dg_medium medium)
 {
+    bool of_examples = dg_str_is(name, "examples");
     struct dg_strs values = {0};
 
     DG_EACH (arg, &finding->args)
-        if (dg_str_eq(arg->name, name))
+        if (dg_str_eq(arg->name, of_examples ? DG_S("example") : name))
             DG_PUSH(buf->arena, &values, arg->value);
+    if (of_examples && values.len)
+        dg_buf_puts(buf, values.len == 1 ? "example " : "examples ");
     if (values.len)
         put_names(buf, &values, medium);
     else
-        dg_buf_puts(buf, "(none)");
+        dg_buf_puts(buf, of_examples ? "the event" : "(none)");
 }
 
 static void fill(struct dg_buf *buf, struct dg_str rest, const struct dg_finding *finding,

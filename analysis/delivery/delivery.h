@@ -18,9 +18,10 @@ enum dg_status dg_deliver(struct dg_routes *routes, struct dg_report *report,
 enum dg_status dg_audit(struct dg_report *report, struct dg_arena *arena,
                         const struct dg_catalog *catalog, struct dg_error *err);
 
-/* Reports what a change does to routes and topologies, and nothing that was wrong before it. */
+/* Reports what a change does to routes and topologies, and nothing that was wrong before it.
+ * flawed has the files that the change gives a fault: what they held is not also reported lost. */
 enum dg_status dg_delivery_compare(struct dg_report *report, struct dg_arena *arena,
                                    const struct dg_catalog *base, const struct dg_catalog *head,
-                                   struct dg_error *err);
+                                   const struct dg_map *flawed, struct dg_error *err);
 
 #endif

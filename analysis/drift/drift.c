@@ -1,5 +1,6 @@
 #include "analysis/drift/drift.h"
 
+#include "analysis/delivery/delivery.h"
 #include "analysis/drift/comparison.h"
 #include "analysis/scan/version.h"
 
@@ -172,5 +173,5 @@ enum dg_status dg_drift(struct dg_report *out, struct dg_arena *arena, const str
     if (found_harm(&run, first))
         dg_note_unknown_consumers(&run);
     dg_compare_catalog_validity(&run);
-    return dg_arena_check(arena, err);
+    return dg_delivery_compare(out, arena, &run.base, &run.head, &run.flawed, err);
 }

@@ -2,7 +2,8 @@
  *
  * "{name}" in a sentence stands for the finding's arguments of that name, which a renderer prints
  * as code, with commas between. So that no name can escape its span, a placeholder has a space or
- * the start of the sentence before it, and sentences hold no Markdown, "$" or "@".
+ * the start of the sentence before it, and sentences hold no Markdown, "$" or "@". "{examples}" is
+ * the word "example" and the arguments of that name, or "the event" if there are none.
  */
 #ifndef DG_RULES_H
 #define DG_RULES_H

@@ -24,10 +24,8 @@ void dg_report_problem(struct dg_report *report, struct dg_arena *arena,
 enum dg_rule_id dg_fault_rule(const struct dg_fault *fault)
 {
     static const enum dg_rule_id rules[] = {
-        [DG_FAULT_SYNTAX] = DG_RULE_FILE_UNREADABLE,
-        [DG_FAULT_METADATA] = DG_RULE_VALUE_UNREADABLE,
-        [DG_FAULT_SCHEMA] = DG_RULE_SCHEMA_INVALID,
-        [DG_FAULT_DUPLICATE] = DG_RULE_DUPLICATE_EVENT,
+        [DG_FAULT_SYNTAX] = DG_RULE_FILE_UNREADABLE, [DG_FAULT_METADATA] = DG_RULE_VALUE_UNREADABLE,
+        [DG_FAULT_SCHEMA] = DG_RULE_SCHEMA_INVALID,  [DG_FAULT_DUPLICATE] = DG_RULE_DUPLICATE_EVENT,
         [DG_FAULT_BROKER] = DG_RULE_FILE_UNREADABLE,
     };
 
@@ -86,7 +84,10 @@ enum dg_status dg_validate(struct dg_report *out, struct dg_arena *arena,
     struct dg_problems problems = {0};
 
     DG_EACH (fault, &catalog->errors)
-        dg_report_fault(out, arena, dg_fault_rule(fault), fault);
+        dg_report_fault(out, arena,
+                        fault->broker && fault->doubtful ? DG_RULE_DOUBTFUL_BROKER_FILE
+                                                         : dg_fault_rule(fault),
+                        fault);
     DG_EACH (page, &catalog->stray_pages)
         DG_PUSH(arena, &problems,
                 (struct dg_problem){

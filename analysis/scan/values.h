@@ -7,8 +7,7 @@
 /* Text that is matched exactly, so that it may not be empty or have space at either end. */
 enum dg_status dg_expect_name(struct dg_str *out, const struct dg_node *node, struct dg_error *err);
 
-/* An ISO 8601 duration of a fixed length, P[nD][T[nH][nM][nS]], in milliseconds. A number may have
- * decimals. */
+/* In milliseconds; see dg_duration_parse. */
 enum dg_status dg_expect_duration(int64_t *out, const struct dg_node *node, struct dg_error *err);
 
 #endif

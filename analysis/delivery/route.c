@@ -1,0 +1,204 @@
+/* Joins the names in declarations to the resources of a graph. */
+#include "analysis/delivery/route.h"
+
+#include "analysis/brokers/brokers.h"
+
+enum { MAX_PAIRS_ACROSS_SCOPES = 256 };
+
+bool dg_transport_speaks(const struct dg_transport *transport, const struct dg_broker *broker)
+{
+    DG_EACH (protocol, &transport->protocols)
+        if (dg_broker_speaks(broker, *protocol))
+            return transport->address.ptr != NULL;
+    return false;
+}
+
+static bool is_spoken(const struct dg_graph *graph, const struct dg_resource *resource,
+                      const struct dg_transport *transport)
+{
+    DG_EACH (protocol, &transport->protocols)
+        if (dg_entity_speaks(graph->broker, resource->entity, *protocol))
+            return true;
+    return false;
+}
+
+bool dg_graph_serves(const struct dg_graph *graph, const struct dg_transport *transport)
+{
+    if (!dg_transport_speaks(transport, graph->broker))
+        return false;
+    DG_EACH (resource, &graph->resources)
+        if (is_spoken(graph, *resource, transport))
+            return true;
+    return false;
+}
+
+/* A transport is NULL where a store to read is wanted. */
+static bool fits(const struct dg_graph *graph, const struct dg_resource *resource,
+                 const struct dg_transport *transport)
+{
+    if (!transport)
+        return resource->entity->stores;
+    return resource->entity->addressable && is_spoken(graph, resource, transport);
+}
+
+static void keep_routers_if_any(struct dg_resources *resources)
+{
+    size_t kept = 0;
+
+    DG_EACH (resource, resources)
+        if (!(*resource)->entity->stores)
+            resources->at[kept++] = *resource;
+    if (kept)
+        resources->len = kept;
+}
+
+static struct dg_ends named(struct dg_arena *arena, const struct dg_graph *graph,
+                            struct dg_str name, const struct dg_transport *transport)
+{
+    struct dg_str scope = transport ? transport->vhost : (struct dg_str){0};
+    struct dg_ends ends = {0};
+
+    DG_EACH (resource, dg_graph_named(graph, name))
+        if (fits(graph, *resource, transport) &&
+            (!scope.len || dg_str_eq((*resource)->scope, scope)))
+            DG_PUSH(arena, &ends.resources, *resource);
+    if (!ends.resources.len) {
+        DG_EACH (resource, &graph->shaped)
+            if (fits(graph, *resource, transport) && dg_resource_may_be(graph, *resource, name))
+                DG_PUSH(arena, &ends.resources, *resource);
+        if (ends.resources.len)
+            ends.doubt = dg_str_format(arena, "the name of %.*s is only known when it is deployed",
+                                       DG_FMT(ends.resources.at[0]->name));
+    }
+    keep_routers_if_any(&ends.resources);
+    return ends;
+}
+
+struct dg_ends dg_addressed(struct dg_arena *arena, const struct dg_graph *graph,
+                            const struct dg_transport *transport)
+{
+    return named(arena, graph, transport->address, transport);
+}
+
+static void add_pairs(struct dg_routes *out, struct dg_arena *arena, struct dg_route route,
+                      const struct dg_resources *froms, const struct dg_resources *stores)
+{
+    bool few = froms->len * stores->len <= MAX_PAIRS_ACROSS_SCOPES;
+    size_t first = out->len;
+    struct dg_map by_scope = {0};
+
+    DG_EACH (store, stores)
+        if (!few)
+            dg_map_entry(&by_scope, arena, (*store)->scope)->value = store;
+    DG_EACH (from, froms) {
+        struct dg_resource **near = few ? stores->at : dg_map_get(&by_scope, (*from)->scope);
+
+        for (size_t i = 0; near && i < (few ? stores->len : 1); i++) {
+            route.from = *from, route.store = near[i];
+            route.chain = dg_chain_between(arena, route.from, route.store);
+            if (route.chain.exists)
+                DG_PUSH(arena, out, route);
+        }
+    }
+    for (size_t i = first; i < out->len; i++)
+        out->at[i].ambiguous = out->len - first > 1;
+    if (out->len > first)
+        return;
+
+    route.chain = (struct dg_chain){0};
+    route.from = froms->len ? froms->at[0] : NULL;
+    route.store = stores->len ? stores->at[0] : NULL;
+    DG_EACH (store, stores)
+        if (route.from && dg_str_eq((*store)->scope, route.from->scope))
+            route.store = *store;
+    DG_PUSH(arena, out, route);
+}
+
+static void add_by_transport(struct dg_routes *out, struct dg_arena *arena, struct dg_route route)
+{
+    struct dg_ends froms = dg_addressed(arena, route.graph, route.transport), stores = froms;
+
+    if (route.queue.len)
+        stores = named(arena, route.graph, route.queue, NULL);
+    else if (froms.resources.len ? froms.resources.at[0]->entity->stores
+                                 : route.graph->broker->has_groups)
+        route.queue = route.transport->address;
+    else
+        return;
+    route.doubt = froms.doubt.len ? froms.doubt : stores.doubt;
+    add_pairs(out, arena, route, &froms.resources, &stores.resources);
+}
+
+/* What the consumer needs of its queue can be checked with no event in view. */
+static void add_by_queue(struct dg_routes *out, struct dg_arena *arena, struct dg_route route)
+{
+    struct dg_ends stores = named(arena, route.graph, route.queue, NULL);
+
+    if (!route.queue.len || stores.resources.len != 1 || stores.doubt.len)
+        return;
+    route.store = stores.resources.at[0];
+    DG_PUSH(arena, out, route);
+}
+
+static int merit(const struct dg_route *route)
+{
+    return 8 * route->chain.exists + 4 * !!route->store + 2 * !!route->from + !route->doubt.len;
+}
+
+static void drop_spares(struct dg_routes *routes, size_t first, struct dg_arena *arena)
+{
+    struct best {
+        const struct dg_graph *graph;
+        int merit;
+    };
+    struct DG_VEC(struct best) bests = {0};
+    size_t kept = first;
+
+    for (size_t i = first; i < routes->len; i++) {
+        if (!bests.len || bests.at[bests.len - 1].graph != routes->at[i].graph)
+            DG_PUSH(arena, &bests, (struct best){routes->at[i].graph, 0});
+        if (merit(&routes->at[i]) > bests.at[bests.len - 1].merit)
+            bests.at[bests.len - 1].merit = merit(&routes->at[i]);
+    }
+    for (size_t i = first; i < routes->len; i++) {
+        const struct dg_route *route = &routes->at[i];
+        bool spare = false;
+
+        DG_EACH (best, &bests)
+            spare |= (best->graph == route->graph || best->graph->broker != route->graph->broker) &&
+                     best->merit > merit(route);
+        if (!spare)
+            routes->at[kept++] = *route;
+    }
+    routes->len = kept;
+}
+
+void dg_find_routes(struct dg_routes *out, struct dg_arena *arena, const struct dg_graphs *graphs,
+                    const struct dg_event *versions, size_t version_count,
+                    const struct dg_consumption *consumer)
+{
+    struct dg_route route = {.consumer = consumer, .queue = consumer->queue};
+    size_t first = out->len;
+    bool published = false;
+
+    DG_EACH (graph, graphs) {
+        route.graph = *graph;
+        for (route.event = versions; version_count && route.event < versions + version_count;
+             route.event++) {
+            DG_EACH (transport, &route.event->transports) {
+                route.transport = transport;
+                published |= transport->address.ptr != NULL;
+                if (dg_graph_serves(*graph, transport))
+                    add_by_transport(out, arena, route);
+            }
+        }
+    }
+    route.event = version_count ? versions : NULL;
+    route.transport = NULL;
+    DG_EACH (graph, graphs) {
+        route.graph = *graph;
+        if (!published)
+            add_by_queue(out, arena, route);
+    }
+    drop_spares(out, first, arena);
+}

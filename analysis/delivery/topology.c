@@ -1,0 +1,226 @@
+/* What a change removes from a graph, whether or not a declared consumer is known to mind. */
+#include "analysis/delivery/compare.h"
+
+#include <inttypes.h>
+
+enum { MAX_RIVALS_TRIED = 200 };
+
+struct diff {
+    struct dg_shift *shift;
+    struct dg_arena *arena;
+    struct dg_graph *before, *after;
+    const struct dg_resource **partners; /* In head, by the index of the base's resource. */
+    bool *taken;                         /* By the index of head's. */
+    struct dg_map ways;                  /* Head's edges by their ends, and by ends and filter. */
+};
+
+static void join(struct diff *diff, const struct dg_resource *was, const struct dg_resource *is)
+{
+    if (is && is->entity == was->entity && !diff->partners[was->index] && !diff->taken[is->index]) {
+        diff->partners[was->index] = is;
+        diff->taken[is->index] = true;
+    }
+}
+
+/* A router under a new name is known by a receiver that it feeds. */
+static void join_by_receiver(struct diff *diff, const struct dg_resource *was)
+{
+    for (size_t i = 0; i < was->out.len && !diff->partners[was->index]; i++) {
+        const struct dg_resource *receiver = diff->partners[was->out.at[i]->to->index];
+
+        for (size_t j = 0; receiver && j < receiver->in.len && j < MAX_RIVALS_TRIED; j++)
+            if (!was->entity->addressable && !was->entity->stores)
+                join(diff, was, receiver->in.at[j]->from);
+    }
+}
+
+/* Those in another scope, or known by an alias, come after those that stayed as they were. */
+static void match_resources(struct diff *diff)
+{
+    const struct dg_resources *all = &diff->before->resources;
+
+    diff->partners = DG_NEW_N(diff->arena, const struct dg_resource *, all->len);
+    diff->taken = DG_NEW_N(diff->arena, bool, diff->after->resources.len);
+    DG_EACH (was, all)
+        join(diff, *was, dg_graph_find(diff->after, (*was)->entity, (*was)->scope, (*was)->name));
+    DG_EACH (was, all) {
+        const struct dg_resources *namesakes = dg_graph_named(diff->after, (*was)->name);
+
+        for (size_t i = 0; i < namesakes->len && !diff->partners[(*was)->index]; i++)
+            join(diff, *was, namesakes->at[i]);
+    }
+    DG_EACH (was, all)
+        join_by_receiver(diff, *was);
+}
+
+static struct dg_str way_key(const struct diff *diff, const struct dg_resource *from,
+                             const struct dg_resource *to, const struct dg_edge *filtered)
+{
+    struct dg_str filter =
+        filtered ? diff->after->broker->describe(diff->arena, filtered) : DG_S("");
+
+    return dg_str_format(diff->arena, "%zu %zu %d %.*s", from->index, to->index, !filtered,
+                         DG_FMT(filter));
+}
+
+static bool works(const struct dg_edge *edge)
+{
+    return !edge->disabled.text.len && edge->passage.access != DG_DENIED;
+}
+
+static bool works_as_well(const struct dg_edge *is, const struct dg_edge *was)
+{
+    return works(is) && (is->passage.access != DG_UNGRANTED || was->passage.access == DG_UNGRANTED);
+}
+
+static void index_ways(struct diff *diff)
+{
+    DG_EACH (edge, &diff->after->edges) {
+        const struct dg_edge *keys[] = {NULL, *edge};
+
+        for (size_t i = 0; i < DG_COUNT(keys) && !(*edge)->implicit; i++) {
+            struct dg_entry *entry = dg_map_entry(
+                &diff->ways, diff->arena, way_key(diff, (*edge)->from, (*edge)->to, keys[i]));
+
+            if (!entry->value)
+                entry->value = DG_NEW(diff->arena, struct dg_edges);
+            DG_PUSH(diff->arena, (struct dg_edges *)entry->value, *edge);
+        }
+    }
+}
+
+static bool is_marked(const struct dg_map *marks, const void *object)
+{
+    return dg_map_get(marks, (struct dg_str){(const char *)&object, sizeof object}) != NULL;
+}
+
+static const struct dg_edge *cover_among(const struct diff *diff, const struct dg_edges *edges,
+                                         const struct dg_edge *was)
+{
+    for (size_t i = 0; edges && i < edges->len && i < MAX_RIVALS_TRIED; i++)
+        if (works_as_well(edges->at[i], was) &&
+            diff->after->broker->covers(diff->arena, edges->at[i], was))
+            return edges->at[i];
+    return NULL;
+}
+
+static void compare_edge(struct diff *diff, const struct dg_edge *was)
+{
+    const struct dg_resource *from = diff->partners[was->from->index];
+    const struct dg_resource *to = diff->partners[was->to->index];
+    const struct dg_edges *rivals = NULL;
+    const struct dg_edge *cover = NULL;
+    struct dg_survey *news = &diff->shift->news;
+    struct dg_about about = {.graph = diff->after};
+    struct dg_named source = {"from", dg_resource_title(was->from)};
+    struct dg_named target = {"target", dg_resource_title(was->to)};
+
+    if (was->implicit || !works(was) || is_marked(&diff->shift->lost, was) ||
+        (!to && was->to->presence == DG_IN_FILES &&
+         (was->to->entity->stores || !was->to->entity->addressable)))
+        return;
+    if (from && to) {
+        rivals = dg_map_get(&diff->ways, way_key(diff, from, to, NULL));
+        cover = cover_among(diff, dg_map_get(&diff->ways, way_key(diff, from, to, was)), was);
+        cover = cover ? cover : cover_among(diff, rivals, was);
+    }
+    if (cover) {
+        if (!dg_str_eq(cover->wrapping.text, was->wrapping.text))
+            DG_FLAW(news, about, DG_RULE_WRAPPING_CHANGED_UNCLAIMED, cover->where, target,
+                    {"was", dg_wrapping_title(was->wrapping.text)},
+                    {"becomes", dg_wrapping_title(cover->wrapping.text)});
+        return;
+    }
+
+    const struct dg_edge *is = rivals && works_as_well(rivals->at[0], was) ? rivals->at[0] : NULL;
+    struct dg_str filter = diff->before->broker->describe(diff->arena, was);
+    bool used = is_marked(&diff->shift->used, was);
+    DG_FLAW(news, about,
+            used ? DG_RULE_EDGE_RESHAPED
+            : is ? DG_RULE_EDGE_NARROWED
+                 : DG_RULE_EDGE_REMOVED,
+            rivals ? rivals->at[0]->where : dg_in_base(was->where), source, target,
+            {"was", is           ? dg_filters_between(diff->arena, diff->before, was)
+                    : filter.len ? filter
+                                 : DG_S("everything")},
+            {"becomes", is ? dg_filters_between(diff->arena, diff->after, is) : DG_S("nothing")});
+}
+
+static void compare_resource(struct diff *diff, const struct dg_resource *was)
+{
+    const struct dg_resource *is = diff->partners[was->index];
+    struct dg_survey *news = &diff->shift->news;
+    struct dg_report remarks = {0};
+
+    if (was->presence != DG_IN_FILES)
+        return;
+    if ((!is || is->presence == DG_ELSEWHERE) && was->entity->stores &&
+        !is_marked(&diff->shift->lost, was))
+        DG_FLAW(news, (struct dg_about){.graph = diff->after},
+                is_marked(&diff->shift->used, was) ? DG_RULE_STORE_VACATED : DG_RULE_STORE_REMOVED,
+                dg_in_base(was->where), {"queue", was->name});
+    if (is && diff->after->broker->compare)
+        diff->after->broker->compare(&remarks, diff->arena, was, is);
+    DG_EACH (remark, &remarks.findings)
+        DG_PUSH(diff->arena, &news->flaws,
+                (struct dg_flaw){.finding = *remark, .graph = diff->after});
+}
+
+static void compare_partitions(struct diff *diff, const struct dg_publication *publication)
+{
+    struct dg_str key = publication->event->promise.ordering_key;
+
+    DG_EACH (is, &publication->ends.resources) {
+        const struct dg_resource *was =
+            dg_graph_find(diff->before, (*is)->entity, (*is)->scope, (*is)->name);
+
+        if (!key.len || !was || was->partitions.kind != DG_BOUNDED ||
+            (*is)->partitions.kind != DG_BOUNDED ||
+            (*is)->partitions.value <= was->partitions.value)
+            continue;
+        DG_FLAW(&diff->shift->news,
+                ((struct dg_about){.graph = diff->after, .event = publication->event}),
+                DG_RULE_PARTITIONS_ADDED, (*is)->partitions.note.where, {"address", was->name},
+                {"was", dg_str_format(diff->arena, "%" PRId64, was->partitions.value)},
+                {"becomes", dg_str_format(diff->arena, "%" PRId64, (*is)->partitions.value)},
+                {"key", key});
+    }
+}
+
+static void report_vanished(struct dg_shift *shift, const struct dg_graph *graph)
+{
+    bool mattered = false;
+
+    DG_EACH (resource, &graph->resources) {
+        if (is_marked(&shift->lost, *resource))
+            return;
+        mattered |= (*resource)->presence == DG_IN_FILES;
+    }
+    if (mattered && graph->files.len)
+        DG_FLAW(&shift->news, (struct dg_about){.graph = graph}, DG_RULE_CONFIGURATION_REMOVED,
+                dg_in_base((struct dg_location){.file = graph->files.at[0]}),
+                {"broker", dg_cstr(graph->broker->title)}, {"file", graph->files.at[0]});
+}
+
+enum dg_status dg_report_topology(struct dg_shift *shift, const struct dg_graph_pair *pair,
+                                  struct dg_error *err)
+{
+    struct diff diff = {shift, shift->arena, pair->before, .after = pair->after};
+
+    if (!pair->after) {
+        report_vanished(shift, pair->before);
+        return DG_OK;
+    }
+    match_resources(&diff);
+    index_ways(&diff);
+    DG_EACH (resource, &pair->before->resources)
+        compare_resource(&diff, *resource);
+    DG_EACH (edge, &pair->before->edges) {
+        compare_edge(&diff, *edge);
+        DG_TRY(dg_arena_check(shift->arena, err));
+    }
+    DG_EACH (publication, &shift->after.publications)
+        if (publication->graph == pair->after)
+            compare_partitions(&diff, publication);
+    return DG_OK;
+}
