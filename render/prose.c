@@ -158,6 +158,11 @@ void dg_prose_place(struct dg_buf *buf, const struct dg_finding *finding, enum d
     }
 }
 
+void dg_prose_count(struct dg_buf *buf, const char *before, size_t count, const char *noun)
+{
+    dg_buf_printf(buf, "%s%zu %s%s", before, count, noun, count == 1 ? "" : "s");
+}
+
 static size_t count_blocked_consumers(struct dg_arena *arena, const struct dg_report *report)
 {
     struct dg_map consumers = {0};

@@ -29,6 +29,9 @@ void dg_prose_place(struct dg_buf *buf, const struct dg_finding *finding, enum d
 /* The verdict in ASCII words and numbers, with no name in it and under 100 bytes. */
 void dg_prose_verdict(struct dg_buf *buf, const struct dg_report *report);
 
+/* What goes before, then "1 event" or "2 events". */
+void dg_prose_count(struct dg_buf *buf, const char *before, size_t count, const char *noun);
+
 /* "2 breaking", "3 info" and so on with the joint between, leaving out those that are 0. */
 void dg_prose_counts(struct dg_buf *buf, struct dg_tally tally, const char *joint);
 

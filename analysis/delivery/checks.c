@@ -70,7 +70,7 @@ static void check_publication(struct dg_survey *survey, const struct dg_publicat
         if ((*end)->closed.text.len)
             continue;
         if (use.identity.len)
-            permit = graph->broker->permits(survey->arena, graph, &use);
+            permit = dg_graph_permits(survey->arena, graph, &use);
         if (!about.resource || permit.verdict.truth > best.verdict.truth)
             about.resource = *end, best = permit;
     }
@@ -166,7 +166,7 @@ static void check_access(struct dg_survey *survey, const struct dg_route *route)
         DG_FLAW(survey, about, DG_RULE_NO_GROUP, consumer->where, {"queue", route->queue});
     if (!use.identity.len || !use.resource)
         return;
-    report_permit(survey, about, use.identity, broker->permits(survey->arena, route->graph, &use),
+    report_permit(survey, about, use.identity, dg_graph_permits(survey->arena, route->graph, &use),
                   (struct denial){DG_RULE_CONSUME_DENIED,
                                   DG_RULE_CONSUME_UNGRANTED,
                                   {"queue", use.resource->name}});
@@ -174,7 +174,7 @@ static void check_access(struct dg_survey *survey, const struct dg_route *route)
         return;
     use.action = DG_JOIN_GROUP, use.detail = consumer->group;
     report_permit(
-        survey, about, use.identity, broker->permits(survey->arena, route->graph, &use),
+        survey, about, use.identity, dg_graph_permits(survey->arena, route->graph, &use),
         (struct denial){DG_RULE_GROUP_DENIED, DG_RULE_GROUP_UNGRANTED, {"group", consumer->group}});
 }
 

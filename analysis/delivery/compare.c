@@ -265,25 +265,6 @@ static struct dg_map excused_events(const struct dg_shift *shift, const struct d
     return excused;
 }
 
-static void note_unread(struct dg_report *report, struct dg_arena *arena, size_t first,
-                        const struct dg_unread *unread, bool in_base)
-{
-    struct dg_finding *finding = NULL;
-
-    for (size_t i = first; i < report->findings.len; i++)
-        if (report->findings.at[i].rule == unread->rule)
-            finding = &report->findings.at[i];
-    if (!finding) {
-        finding = dg_report_add(report, arena, unread->rule);
-        finding->where = in_base ? dg_in_base(unread->where) : unread->where;
-    }
-    report->incomplete = true;
-    DG_EACH (arg, &finding->args)
-        if (dg_str_eq(arg->value, unread->where.file))
-            return;
-    dg_finding_arg(finding, arena, "file", unread->where.file);
-}
-
 /* One finding for each form, and none for what only moves. */
 static void report_unread(struct dg_report *report, struct dg_arena *arena,
                           const struct dg_catalog *base, const struct dg_catalog *head)
@@ -298,7 +279,7 @@ static void report_unread(struct dg_report *report, struct dg_arena *arena,
             dg_map_add(&other, arena, dg_cstr(unread->meaning.hex));
         DG_EACH (unread, sides[side])
             if (!dg_map_get(&other, dg_cstr(unread->meaning.hex)))
-                note_unread(report, arena, first, unread, side);
+                dg_note_unread(report, arena, first, unread, side);
     }
 }
 

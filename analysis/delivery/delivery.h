@@ -18,6 +18,11 @@ enum dg_status dg_deliver(struct dg_routes *routes, struct dg_report *report,
 enum dg_status dg_audit(struct dg_report *report, struct dg_arena *arena,
                         const struct dg_catalog *catalog, struct dg_error *err);
 
+/* Reports the files that the two above would have needed, and that could not be read. A contract
+ * or declaration that does not count is unknown, and not wrong. */
+void dg_report_unread_files(struct dg_report *report, struct dg_arena *arena,
+                            const struct dg_catalog *catalog, bool contracts_count);
+
 /* Reports what a change does to routes and topologies, and nothing that was wrong before it.
  * flawed has the files that the change gives a fault: what they held is not also reported lost. */
 enum dg_status dg_delivery_compare(struct dg_report *report, struct dg_arena *arena,

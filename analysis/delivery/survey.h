@@ -92,6 +92,10 @@ enum dg_status dg_check_soundness(struct dg_survey *survey, struct dg_error *err
 enum dg_status dg_check_dead_letters(struct dg_survey *survey, struct dg_graph *graph,
                                      struct dg_error *err);
 
+/* Adds the file to the one finding, from the first on, that is about files of its form. */
+void dg_note_unread(struct dg_report *report, struct dg_arena *arena, size_t first,
+                    const struct dg_unread *unread, bool in_base);
+
 /* Whether a store dead-letters what has waited in it for a while, as one for retries does. */
 bool dg_store_delays(const struct dg_resource *store);
 

@@ -173,5 +173,7 @@ enum dg_status dg_drift(struct dg_report *out, struct dg_arena *arena, const str
     if (found_harm(&run, first))
         dg_note_unknown_consumers(&run);
     dg_compare_catalog_validity(&run);
+    if (run.base.omits_brokers || run.head.omits_brokers)
+        return DG_OK;
     return dg_delivery_compare(out, arena, &run.base, &run.head, &run.flawed, err);
 }

@@ -96,6 +96,11 @@ struct dg_broker {
     bool creates_on_use; /* An undeclared address or store may exist all the same. */
     bool has_groups;     /* Consumers share messages by group, and not by store. */
 
+    /* For a resource graph file, where an edge's filter is written as it is kept. */
+    const char *usual_scope;      /* Set if scopes are vhosts: the one that goes without saying. */
+    const char *filter_attribute; /* NULL if no edge has a filter. */
+    bool lists_filters;           /* That attribute is a list, of which any may match. */
+
     /* A file is this broker's if its name says so, or if it is JSON, YAML or a ".template" that has
      * one of the words, which end with NULL. */
     bool (*owns)(struct dg_str path);
@@ -145,5 +150,9 @@ struct dg_broker {
     void (*compare)(struct dg_report *out, struct dg_arena *arena, const struct dg_resource *before,
                     const struct dg_resource *after);
 };
+
+/* Asks the graph's broker, unless the resource lists its grants. */
+struct dg_permit dg_graph_permits(struct dg_arena *arena, struct dg_graph *graph,
+                                  const struct dg_use *use);
 
 #endif

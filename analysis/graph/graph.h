@@ -84,8 +84,9 @@ struct dg_resource {
     enum dg_presence presence;
     struct dg_str type; /* Within its entity: "topic", "quorum". Or empty. */
     struct dg_location where;
-    const struct dg_node *facts; /* For the broker's operations; or NULL. */
-    struct dg_notes doubts;      /* Each makes unknown the fate of a message that gets here. */
+    const struct dg_node *facts;  /* For the broker's operations; or NULL. */
+    const struct dg_node *grants; /* Who may use it, if it is from a file that lists them. */
+    struct dg_notes doubts;       /* Each makes unknown the fate of a message that gets here. */
 
     struct dg_note closed;        /* Nobody can publish to it. */
     struct dg_note unreadable;    /* Nobody can consume from it. */

@@ -5,6 +5,7 @@
 #include "analysis/doc/build.h"
 #include "analysis/scan/environments.h"
 #include "analysis/scan/path.h"
+#include "analysis/scan/resources.h"
 
 /* What one file is to each broker. */
 struct reading {
@@ -70,7 +71,8 @@ static void parse(struct reading *reading, struct dg_arena *arena, struct dg_are
     reading->digest = dg_digest_of(bytes);
 }
 
-/* Nothing can be seen of a file that is too large, so its name or its past must tell whose it is. */
+/* Nothing can be seen of a file that is too large, so its name or its past must tell whose it is.
+ */
 static void blame_size(struct reading *reading, struct dg_arena *arena, struct dg_str path,
                        const struct reading *earlier, const struct dg_error *why)
 {
@@ -93,7 +95,8 @@ static struct dg_str memo_key(struct dg_arena *arena, struct dg_str path)
 static enum dg_status read_file(const struct reading **out, struct dg_tree *tree,
                                 const struct dg_file *file, struct dg_error *err)
 {
-    struct dg_entry *slot = dg_map_entry(tree->blobs, tree->arena, memo_key(tree->arena, file->path));
+    struct dg_entry *slot =
+        dg_map_entry(tree->blobs, tree->arena, memo_key(tree->arena, file->path));
     struct memo *earlier = slot->value;
 
     if (earlier && file->id.len && dg_str_eq(earlier->id, file->id)) {
@@ -110,7 +113,8 @@ static enum dg_status read_file(const struct reading **out, struct dg_tree *tree
     if (st == DG_OK)
         parse(&memo->reading, tree->arena, scratch, file->path, bytes);
     else if (st == DG_ELIMIT)
-        blame_size(&memo->reading, tree->arena, file->path, earlier ? &earlier->reading : NULL, err);
+        blame_size(&memo->reading, tree->arena, file->path, earlier ? &earlier->reading : NULL,
+                   err);
     dg_arena_free(scratch);
     *out = &memo->reading;
     return st == DG_OK || st == DG_ELIMIT ? dg_arena_check(tree->arena, err) : st;
@@ -159,7 +163,8 @@ static enum dg_status read_label(struct dg_scanner *scanner, struct dg_error *er
     const struct dg_document *doc;
 
     DG_TRY(dg_tree_load(&doc, scanner->tree, DG_S(DG_LOCAL_CONFIG), err));
-    scanner->catalog->environment = dg_node_string(dg_node_get(doc ? doc->root : NULL, "environment"));
+    scanner->catalog->environment =
+        dg_node_string(dg_node_get(doc ? doc->root : NULL, "environment"));
     return DG_OK;
 }
 
@@ -181,11 +186,38 @@ static int by_path(const void *left, const void *right)
     return dg_str_cmp(a->path, b->path);
 }
 
+/* An artifact holds no configuration, but what a scan made of it. */
+static enum dg_status read_artifact(struct dg_scanner *scanner, struct dg_error *err)
+{
+    struct dg_catalog *catalog = scanner->catalog;
+    const struct dg_document *doc;
+    struct dg_error why;
+
+    DG_TRY(dg_tree_load(&doc, scanner->tree, DG_S(DG_RESOURCES_FILE), err));
+    catalog->omits_brokers = !doc;
+    if (!doc || (doc->root &&
+                 dg_resources_read(&catalog->graphs, scanner->arena, doc->root, &why) == DG_OK))
+        return DG_OK;
+    DG_PUSH(
+        scanner->arena, &catalog->errors,
+        (struct dg_fault){
+            .kind = DG_FAULT_SYNTAX,
+            .file = DG_S(DG_RESOURCES_FILE),
+            .line = doc->root ? why.line : doc->line,
+            .message = doc->root ? dg_str_copy(scanner->arena, dg_cstr(why.message)) : doc->cause,
+        });
+    catalog->omits_brokers = true;
+    catalog->graphs.len = 0;
+    return dg_arena_check(scanner->arena, err);
+}
+
 enum dg_status dg_scan_brokers(struct dg_scanner *scanner, struct dg_error *err)
 {
     struct dg_graphs *graphs = &scanner->catalog->graphs;
     struct pile piles[DG_BROKER_COUNT];
 
+    if (dg_map_get(&scanner->artifacts, DG_S("")))
+        return read_artifact(scanner, err);
     for (size_t i = 0; i < DG_BROKER_COUNT; i++)
         piles[i] = (struct pile){.origin = dg_buf_on(scanner->arena)};
     DG_TRY(gather(piles, scanner, &scanner->tree->files, err));

@@ -144,8 +144,8 @@ struct dg_fault {
     struct dg_str file;
     unsigned line; /* 0 if it is the whole file. */
     struct dg_str message;
-    struct dg_str contract; /* The schema file that it bears on, if that is another file. */
-    bool doubtful;          /* The file may never have been meant as a contract. */
+    struct dg_str contract;         /* The schema file that it bears on, if that is another file. */
+    bool doubtful;                  /* The file may never have been meant as a contract. */
     const struct dg_broker *broker; /* For DG_FAULT_BROKER. */
 };
 
@@ -158,6 +158,7 @@ struct dg_catalog {
     struct dg_events others;   /* The rest, in the same order. */
     struct dg_map consumes;    /* DOMAIN/ID to struct dg_consumptions. */
     struct dg_graphs graphs;   /* One for each broker and environment that the tree configures. */
+    bool omits_brokers;        /* It is an artifact that does not say what they are. */
     struct dg_str environment; /* What the tree says that it is for; or empty. */
     struct dg_unreads unread;  /* Broker resources in forms that are not read. */
     struct dg_faults errors;

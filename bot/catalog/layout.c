@@ -1,6 +1,7 @@
 #include "bot/catalog/layout.h"
 
 #include "analysis/scan/path.h"
+#include "analysis/scan/resources.h"
 #include "analysis/scan/tree.h"
 #include "render/escape.h"
 
@@ -214,6 +215,22 @@ static enum dg_status add_consumes(struct dg_layout *layout, const struct dg_cat
     return DG_OK;
 }
 
+/* It is there even when empty, so that the removal of the last broker can be seen. */
+static enum dg_status add_resources(struct dg_layout *layout, const struct dg_catalog *catalog,
+                                    struct dg_error *err)
+{
+    if (catalog->omits_brokers)
+        return DG_OK;
+
+    struct dg_str text = dg_resources_write(layout->arena, catalog);
+    if (text.len > DG_MAX_FILE_BYTES)
+        return dg_fail(err, DG_ELIMIT,
+                       DG_RESOURCES_FILE " would be over the %d MiB that can be read",
+                       DG_MAX_FILE_BYTES >> 20);
+    dg_layout_add(layout, DG_S(DG_RESOURCES_FILE), text);
+    return DG_OK;
+}
+
 enum dg_status dg_layout_catalog(struct dg_layout *layout, const struct dg_catalog *catalog,
                                  struct dg_error *err)
 {
@@ -224,5 +241,6 @@ enum dg_status dg_layout_catalog(struct dg_layout *layout, const struct dg_catal
     DG_EACH (event, &catalog->others)
         DG_TRY(add_older_release(&builder, event, err));
     dg_layout_add(layout, DG_S(DG_ARTIFACT_SUMMARY), summary_of(layout->arena, catalog));
+    DG_TRY(add_resources(layout, catalog, err));
     return add_consumes(layout, catalog, err);
 }

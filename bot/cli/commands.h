@@ -7,6 +7,7 @@
 #define DG_COMMANDS_H
 
 #include "analysis/report/policy.h"
+#include "analysis/scan/catalog.h"
 #include "analysis/source/source.h"
 
 /* argv[0] is the command's name. */
@@ -55,9 +56,21 @@ enum dg_status dg_cli_parse(const struct dg_call *call, const struct dg_option *
 enum dg_status dg_cli_choice(int *out, const char *option, const char *value,
                              const char *const *choices, struct dg_error *err);
 
+/* The same for a --format that is "text", as by default, or "json". */
+enum dg_status dg_cli_wants_json(bool *out, const char *format, struct dg_error *err);
+
 /* The policy of a tree that is looked at alone. One that cannot be read is an error. */
 enum dg_status dg_cli_policy(struct dg_policy *policy, struct dg_arena *arena,
                              const struct dg_source *source, struct dg_error *err);
+
+struct dg_checkout {
+    struct dg_policy policy;
+    struct dg_catalog catalog;
+};
+
+/* Scans a directory or an artifact, under its own policy. */
+enum dg_status dg_cli_scan(struct dg_checkout *out, struct dg_arena *arena, const char *root,
+                           struct dg_error *err);
 
 /* Writes text and a line end to standard output. */
 enum dg_status dg_cli_print(struct dg_str text, struct dg_error *err);

@@ -77,3 +77,13 @@ enum dg_status dg_cli_print(struct dg_str text, struct dg_error *err)
         return dg_fail_errno(err, "cannot write to standard output");
     return DG_OK;
 }
+
+enum dg_status dg_cli_wants_json(bool *out, const char *format, struct dg_error *err)
+{
+    static const char *const formats[] = {"text", "json", NULL};
+    int choice = 0;
+
+    DG_TRY(dg_cli_choice(&choice, "--format", format, formats, err));
+    *out = choice == 1;
+    return DG_OK;
+}

@@ -1,10 +1,10 @@
-#include "analysis/jsonc/jsonc.h"
 #include "analysis/scan/check.h"
+#include "analysis/scan/resources.h"
 #include "bot/catalog/artifact.h"
 #include "bot/catalog/plugin.h"
 #include "bot/cli/commands.h"
-#include "config/policy.h"
 #include "render/prose.h"
+#include "render/routes.h"
 #include "vcs/git/repo.h"
 
 #include <limits.h>
@@ -17,14 +17,13 @@ struct request {
     const char *root, *ref, *out;
     struct dg_strs plugins;
     int64_t plugin_seconds;
-    int is_json;
+    bool is_json;
     struct dg_policy policy;
 };
 
 static enum dg_status read_request(struct request *r, const struct dg_call *call,
                                    struct dg_error *err)
 {
-    static const char *const formats[] = {"text", "json", NULL};
     const char *format = NULL, *timeout = NULL;
     bool may_execute = false;
     const struct dg_option options[] = {
@@ -47,7 +46,7 @@ static enum dg_status read_request(struct request *r, const struct dg_call *call
                     r->plugin_seconds > MOST_PLUGIN_SECONDS))
         return dg_fail(err, DG_EINVAL, "--plugin-timeout must be from 1 to %d seconds",
                        MOST_PLUGIN_SECONDS);
-    return dg_cli_choice(&r->is_json, "--format", format, formats, err);
+    return dg_cli_wants_json(&r->is_json, format, err);
 }
 
 static enum dg_status open_source(const struct dg_source **out, const struct request *r,
@@ -61,19 +60,6 @@ static enum dg_status open_source(const struct dg_source **out, const struct req
     DG_TRY(dg_repo_open(&repo, r->arena, r->root, err));
     DG_TRY(dg_repo_resolve(&commit, repo, r->ref, err));
     return dg_repo_source(out, repo, &commit, err);
-}
-
-enum dg_status dg_cli_policy(struct dg_policy *policy, struct dg_arena *arena,
-                             const struct dg_source *source, struct dg_error *err)
-{
-    struct dg_str bytes;
-    enum dg_status st = dg_source_load(&bytes, arena, source, DG_POLICY_FILE, err);
-
-    if (st == DG_ENOTFOUND)
-        return DG_OK;
-    if (st != DG_OK || (st = dg_policy_parse(policy, arena, bytes, err)) != DG_OK)
-        dg_error_locate(err, DG_POLICY_FILE);
-    return st;
 }
 
 /* Otherwise the last catalog would keep alive each event that has since been deleted. */
@@ -154,6 +140,7 @@ static struct dg_str as_text(struct dg_arena *arena, const struct dg_catalog *ca
         put(&buf, "  ", event->file);
         dg_buf_puts(&buf, event->needs_review ? "  (identity guessed)\n" : "\n");
     }
+    size_t resources = dg_render_resources(&buf, catalog);
     DG_EACH (error, &catalog->errors) {
         put(&buf, "error  ", error->file);
         if (error->line)
@@ -161,9 +148,10 @@ static struct dg_str as_text(struct dg_arena *arena, const struct dg_catalog *ca
         put(&buf, ": ", error->message);
         dg_buf_putc(&buf, '\n');
     }
-    dg_buf_printf(&buf, "%zu event%s, %zu error%s", catalog->events.len,
-                  catalog->events.len == 1 ? "" : "s", catalog->errors.len,
-                  catalog->errors.len == 1 ? "" : "s");
+    dg_prose_count(&buf, "", catalog->events.len, "event");
+    if (resources)
+        dg_prose_count(&buf, ", ", resources, "broker resource");
+    dg_prose_count(&buf, ", ", catalog->errors.len, "error");
     return dg_buf_str(&buf);
 }
 
@@ -181,7 +169,12 @@ static struct dg_str as_json(struct dg_arena *arena, const struct dg_catalog *ca
         dg_jsonc_add_str(entry, "file", event->file);
         dg_jsonc_add_bool(entry, "needsReview", event->needs_review);
     }
-    dg_jsonc_add_array(root, "resources");
+
+    struct dg_inventory inventory = {.arena = arena, .environment = catalog->environment};
+    inventory.resources = dg_jsonc_add_array(root, "resources");
+    inventory.relationships = dg_jsonc_add_array(root, "relationships");
+    DG_EACH (graph, &catalog->graphs)
+        dg_list_graph(&inventory, *graph);
 
     struct json_object *errors = dg_jsonc_add_array(root, "errors");
     DG_EACH (error, &catalog->errors) {

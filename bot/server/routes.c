@@ -13,17 +13,17 @@ static struct dg_reply refuse(const struct dg_incoming *request, const struct dg
 }
 
 static struct dg_reply queue(const struct dg_service *service, const struct dg_incoming *request,
-                             const struct dg_scope *scope, struct dg_event *event)
+                             const struct dg_scope *scope, struct dg_hook *event)
 {
     bool queued = false;
     struct dg_error err;
 
-    if (event->kind == DG_EVENT_COMMENT) {
+    if (event->kind == DG_HOOK_COMMENT) {
         event->comment.body = dg_commands_in(request->arena, event->comment.body);
         if (event->comment.body.len == 0)
-            event->kind = DG_EVENT_NONE;
+            event->kind = DG_HOOK_NONE;
     }
-    if (event->kind != DG_EVENT_NONE &&
+    if (event->kind != DG_HOOK_NONE &&
         dg_store_enqueue(&queued, service->daemon->store, request->arena, scope->forge.ptr,
                          scope->delivery, event, dg_now_ms(), &err) != DG_OK) {
         dg_log(DG_LOG_ERROR, scope, "delivery not stored", "error", err.message);
@@ -43,7 +43,7 @@ static struct dg_reply webhook(const struct dg_service *service, const struct dg
                                struct dg_str name)
 {
     const struct dg_forge *forge = dg_daemon_forge(service->daemon, name);
-    struct dg_event event;
+    struct dg_hook event;
     struct dg_error err;
 
     if (!forge)

@@ -3,15 +3,15 @@
 
 struct request {
     struct dg_str forge, delivery;
-    const struct dg_event *event;
+    const struct dg_hook *event;
     int64_t now;
     bool queued;
 };
 
 /* An event that names no head leaves the last one that did in force. A job that is running goes to
  * the back of the queue, so that a busy pull request cannot starve others. */
-static enum dg_status want(const struct dg_txn *txn, struct request *r,
-                           const struct dg_event *event, enum dg_want what)
+static enum dg_status want(const struct dg_txn *txn, struct request *r, const struct dg_hook *event,
+                           enum dg_want what)
 {
     r->queued = true;
     return DG_SQL(
@@ -32,7 +32,7 @@ static enum dg_status want(const struct dg_txn *txn, struct request *r,
 }
 
 static enum dg_status add_command(const struct dg_txn *txn, struct request *r,
-                                  const struct dg_event *event)
+                                  const struct dg_hook *event)
 {
     const struct dg_comment *comment = &event->comment;
     struct dg_rows added;
@@ -54,7 +54,7 @@ static bool differs(struct dg_str heard, const char *known)
 }
 
 static enum dg_status add_if_news(const struct dg_txn *txn, struct request *r,
-                                  const struct dg_event *event)
+                                  const struct dg_hook *event)
 {
     struct dg_memory memory;
 
@@ -65,18 +65,18 @@ static enum dg_status add_if_news(const struct dg_txn *txn, struct request *r,
     return DG_OK;
 }
 
-static enum dg_status add(const struct dg_txn *txn, struct request *r, const struct dg_event *event)
+static enum dg_status add(const struct dg_txn *txn, struct request *r, const struct dg_hook *event)
 {
     switch (event->kind) {
-    case DG_EVENT_CHANGE:
+    case DG_HOOK_CHANGE:
         return want(txn, r, event, DG_WANT_REVIEW);
-    case DG_EVENT_HINT:
+    case DG_HOOK_HINT:
         return add_if_news(txn, r, event);
-    case DG_EVENT_RERUN:
+    case DG_HOOK_RERUN:
         return want(txn, r, event, DG_WANT_AFRESH);
-    case DG_EVENT_COMMENT:
+    case DG_HOOK_COMMENT:
         return add_command(txn, r, event);
-    case DG_EVENT_NONE:
+    case DG_HOOK_NONE:
         break;
     }
     return DG_OK;
@@ -86,7 +86,7 @@ static enum dg_status add(const struct dg_txn *txn, struct request *r, const str
 static enum dg_status add_by_head(const struct dg_txn *txn, void *context)
 {
     struct request *r = context;
-    struct dg_event event = *r->event;
+    struct dg_hook event = *r->event;
     struct dg_rows pulls;
 
     DG_TRY(DG_SQL(&pulls, txn,
@@ -104,8 +104,7 @@ static enum dg_status add_by_head(const struct dg_txn *txn, void *context)
 /* Expecting the new base makes each job look again until the forge has moved it, or never will. */
 static enum dg_status add_stacked(const struct dg_txn *txn, struct request *r)
 {
-    struct dg_event event = {DG_EVENT_CHANGE, r->event->target,
-                             .base_branch = r->event->merged_into};
+    struct dg_hook event = {DG_HOOK_CHANGE, r->event->target, .base_branch = r->event->merged_into};
     struct dg_rows pulls;
 
     DG_TRY(DG_SQL(&pulls, txn,
@@ -135,7 +134,7 @@ enum dg_status dg_store_recheck_twins(struct dg_store *store, struct dg_arena *a
                                       const struct dg_job *job, const char *head, int64_t now,
                                       struct dg_error *err)
 {
-    const struct dg_event event = {DG_EVENT_RERUN, job->target, .head = dg_cstr(head)};
+    const struct dg_hook event = {DG_HOOK_RERUN, job->target, .head = dg_cstr(head)};
     struct request request = {job->forge, job->delivery, &event, now, .queued = false};
 
     return dg_db_transact(store->db, arena, add_by_head, &request, err);
@@ -143,7 +142,7 @@ enum dg_status dg_store_recheck_twins(struct dg_store *store, struct dg_arena *a
 
 enum dg_status dg_store_enqueue(bool *queued, struct dg_store *store, struct dg_arena *arena,
                                 const char *forge, struct dg_str delivery,
-                                const struct dg_event *event, int64_t now, struct dg_error *err)
+                                const struct dg_hook *event, int64_t now, struct dg_error *err)
 {
     struct request request = {dg_cstr(forge), delivery, event, now, .queued = false};
 

@@ -45,7 +45,7 @@ enum dg_status dg_store_probe(struct dg_str *out, struct dg_arena *arena, const 
  * it is given, so cut it down to its commands first. */
 enum dg_status dg_store_enqueue(bool *queued, struct dg_store *store, struct dg_arena *arena,
                                 const char *forge, struct dg_str delivery,
-                                const struct dg_event *event, int64_t now, struct dg_error *err);
+                                const struct dg_hook *event, int64_t now, struct dg_error *err);
 
 /* Queues a fresh review of the repository's other pull requests that have this head. */
 enum dg_status dg_store_recheck_twins(struct dg_store *store, struct dg_arena *arena,

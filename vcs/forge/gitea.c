@@ -17,7 +17,7 @@ static bool moves_pull(struct json_object *payload)
 }
 
 /* Deleting a merged branch retargets the pull requests stacked on it, in silence. */
-static void note_merge(struct dg_event *out, struct json_object *pull)
+static void note_merge(struct dg_hook *out, struct json_object *pull)
 {
     if (dg_jsonc_bool(pull, "merged") &&
         dg_jsonc_int(pull, "head.repo_id") == out->target.repository_id &&
@@ -28,7 +28,7 @@ static void note_merge(struct dg_event *out, struct json_object *pull)
     }
 }
 
-static void decode(struct dg_event *out, struct dg_arena *arena, const struct dg_delivery *delivery,
+static void decode(struct dg_hook *out, struct dg_arena *arena, const struct dg_delivery *delivery,
                    struct json_object *payload)
 {
     struct dg_str event = dg_delivery_header(delivery, "X-Gitea-Event");

@@ -27,7 +27,7 @@ struct dg_forge_ops {
     /* Runs on the raw body, before anything parses it. */
     bool (*authentic)(const struct dg_hook_key *, const struct dg_delivery *);
     bool takes_forms; /* A hook may wrap its JSON in an HTML form. */
-    void (*decode)(struct dg_event *out, struct dg_arena *, const struct dg_delivery *,
+    void (*decode)(struct dg_hook *out, struct dg_arena *, const struct dg_delivery *,
                    struct json_object *payload);
 
     /* Parts of web and git addresses. */

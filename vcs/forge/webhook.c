@@ -28,23 +28,23 @@ static bool is_authentic(const struct dg_forge *forge, const struct dg_delivery 
     return authentic;
 }
 
-static bool is_usable(const struct dg_event *event)
+static bool is_usable(const struct dg_hook *event)
 {
     const struct dg_target *target = &event->target;
 
     return target->repository_id > 0 && target->repository.len > 0 && target->installation >= 0 &&
            (target->number > 0 || (target->number == 0 && event->head.len > 0)) &&
-           (event->kind != DG_EVENT_COMMENT || (target->number > 0 && event->comment.id > 0));
+           (event->kind != DG_HOOK_COMMENT || (target->number > 0 && event->comment.id > 0));
 }
 
-enum dg_status dg_webhook_read(struct dg_event *out, struct dg_arena *arena,
+enum dg_status dg_webhook_read(struct dg_hook *out, struct dg_arena *arena,
                                const struct dg_forge *forge, const struct dg_delivery *delivery,
                                struct dg_error *err)
 {
     struct dg_str text = delivery->body;
     struct json_object *payload;
 
-    *out = (struct dg_event){0};
+    *out = (struct dg_hook){0};
     if (!is_authentic(forge, delivery))
         return dg_fail(err, DG_EDENIED, "the signature or secret is missing or wrong");
     if (forge->ops->takes_forms && dg_str_eat(&text, "payload="))
@@ -55,6 +55,6 @@ enum dg_status dg_webhook_read(struct dg_event *out, struct dg_arena *arena,
     if (!dg_is_commit_id(out->head))
         out->head = (struct dg_str){0};
     if (!is_usable(out) || !dg_forge_serves(forge, out->target.repository))
-        out->kind = DG_EVENT_NONE;
+        out->kind = DG_HOOK_NONE;
     return DG_OK;
 }

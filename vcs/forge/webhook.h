@@ -11,17 +11,17 @@ struct dg_delivery {
     void *context;
 };
 
-enum dg_event_kind {
-    DG_EVENT_NONE,    /* Nothing for the bot. */
-    DG_EVENT_CHANGE,  /* The pull request opened or closed, or its head or base moved. */
-    DG_EVENT_HINT,    /* Its head, base or place may differ from what was last reviewed. */
-    DG_EVENT_RERUN,   /* Someone whom the forge allows to asked for the check again. */
-    DG_EVENT_COMMENT, /* A new comment; never an edit. */
+enum dg_hook_kind {
+    DG_HOOK_NONE,    /* Nothing for the bot. */
+    DG_HOOK_CHANGE,  /* The pull request opened or closed, or its head or base moved. */
+    DG_HOOK_HINT,    /* Its head, base or place may differ from what was last reviewed. */
+    DG_HOOK_RERUN,   /* Someone whom the forge allows to asked for the check again. */
+    DG_HOOK_COMMENT, /* A new comment; never an edit. */
 };
 
 /* What the delivery does not say is zero. */
-struct dg_event {
-    enum dg_event_kind kind;
+struct dg_hook {
+    enum dg_hook_kind kind;
     struct dg_target target; /* With no number, it means whichever pull requests have this head. */
     struct dg_str head, base_branch;
     struct dg_str place; /* As in struct dg_pull. */
@@ -36,7 +36,7 @@ struct dg_str dg_webhook_id(const struct dg_forge *forge, const struct dg_delive
 
 /* Verifies the raw body in constant time, and only then parses it. Fails with DG_EDENIED if the
  * delivery is not authentic, and DG_EINVAL if it is not JSON. The event lives in the arena. */
-enum dg_status dg_webhook_read(struct dg_event *out, struct dg_arena *arena,
+enum dg_status dg_webhook_read(struct dg_hook *out, struct dg_arena *arena,
                                const struct dg_forge *forge, const struct dg_delivery *delivery,
                                struct dg_error *err);
 

@@ -11,7 +11,7 @@ static void open_store(void)
     store = test_store();
 }
 
-static bool enqueue(struct dg_event event)
+static bool enqueue(struct dg_hook event)
 {
     bool queued;
 
@@ -23,12 +23,12 @@ static bool enqueue(struct dg_event event)
 
 static bool push(int64_t number, const char *head)
 {
-    return enqueue((struct dg_event){DG_EVENT_CHANGE, {.number = number}, dg_cstr(head)});
+    return enqueue((struct dg_hook){DG_HOOK_CHANGE, {.number = number}, dg_cstr(head)});
 }
 
 static bool comment(int64_t id)
 {
-    return enqueue((struct dg_event){DG_EVENT_COMMENT, {.number = 1}, .comment = {id}});
+    return enqueue((struct dg_hook){DG_HOOK_COMMENT, {.number = 1}, .comment = {id}});
 }
 
 static struct dg_job claim(void)
@@ -156,14 +156,14 @@ START_TEST(a_hint_counts_only_if_it_is_news)
 {
     open_store();
     settle("a", "pipeline 1");
-    ck_assert(!enqueue((struct dg_event){DG_EVENT_HINT, {.number = 1}, DG_S("a"), DG_S("main")}));
+    ck_assert(!enqueue((struct dg_hook){DG_HOOK_HINT, {.number = 1}, DG_S("a"), DG_S("main")}));
     ck_assert(
-        !enqueue((struct dg_event){DG_EVENT_HINT, .head = DG_S("a"), .place = DG_S("pipeline 1")}));
+        !enqueue((struct dg_hook){DG_HOOK_HINT, .head = DG_S("a"), .place = DG_S("pipeline 1")}));
     ck_assert(
-        !enqueue((struct dg_event){DG_EVENT_HINT, .head = DG_S("z"), .place = DG_S("pipeline 2")}));
+        !enqueue((struct dg_hook){DG_HOOK_HINT, .head = DG_S("z"), .place = DG_S("pipeline 2")}));
     ck_assert(
-        enqueue((struct dg_event){DG_EVENT_HINT, .head = DG_S("a"), .place = DG_S("pipeline 2")}));
-    ck_assert(enqueue((struct dg_event){DG_EVENT_HINT, {.number = 1}, DG_S("a"), DG_S("release")}));
+        enqueue((struct dg_hook){DG_HOOK_HINT, .head = DG_S("a"), .place = DG_S("pipeline 2")}));
+    ck_assert(enqueue((struct dg_hook){DG_HOOK_HINT, {.number = 1}, DG_S("a"), DG_S("release")}));
 }
 END_TEST
 

@@ -20,11 +20,11 @@ static struct dg_target target_of(struct json_object *payload, int64_t number)
     };
 }
 
-void dg_github_decode_pull(struct dg_event *out, struct json_object *payload)
+void dg_github_decode_pull(struct dg_hook *out, struct json_object *payload)
 {
     int64_t number = dg_jsonc_int(payload, "pull_request.number");
 
-    out->kind = DG_EVENT_CHANGE;
+    out->kind = DG_HOOK_CHANGE;
     out->target = target_of(payload, number ? number : dg_jsonc_int(payload, "number"));
     /* A head says that the pull request is expected to be open. */
     if (dg_jsonc_is(payload, "action", "closed"))
@@ -33,11 +33,11 @@ void dg_github_decode_pull(struct dg_event *out, struct json_object *payload)
     out->base_branch = dg_jsonc_str(payload, "pull_request.base.ref");
 }
 
-void dg_github_decode_comment(struct dg_event *out, struct json_object *payload)
+void dg_github_decode_comment(struct dg_hook *out, struct json_object *payload)
 {
     if (!dg_jsonc_is(payload, "action", "created") || !dg_jsonc_at(payload, "issue.pull_request"))
         return;
-    out->kind = DG_EVENT_COMMENT;
+    out->kind = DG_HOOK_COMMENT;
     out->target = target_of(payload, dg_jsonc_int(payload, "issue.number"));
     out->comment = (struct dg_comment){
         .id = dg_jsonc_int(payload, "comment.id"),
@@ -60,7 +60,7 @@ static bool moves_pull(struct json_object *payload)
 
 /* For a fork's pull request GitHub lists none, so the run's external_id holds the number. A suite
  * has only the commit to go by. */
-static void decode_rerun(struct dg_event *out, struct json_object *payload, struct json_object *run)
+static void decode_rerun(struct dg_hook *out, struct json_object *payload, struct json_object *run)
 {
     struct json_object *pulls = dg_jsonc_at(run, "pull_requests");
     int64_t number = 0;
@@ -71,13 +71,13 @@ static void decode_rerun(struct dg_event *out, struct json_object *payload, stru
         dg_jsonc_int(dg_jsonc_item(pulls, 0), "base.repo.id") ==
             dg_jsonc_int(payload, "repository.id"))
         number = dg_jsonc_int(dg_jsonc_item(pulls, 0), "number");
-    out->kind = DG_EVENT_RERUN;
+    out->kind = DG_HOOK_RERUN;
     out->target = target_of(payload, number);
     if (number == 0)
         out->head = dg_jsonc_str(run, "head_sha");
 }
 
-void dg_github_decode(struct dg_event *out, struct dg_arena *arena,
+void dg_github_decode(struct dg_hook *out, struct dg_arena *arena,
                       const struct dg_delivery *delivery, struct json_object *payload)
 {
     struct dg_str event = dg_delivery_header(delivery, "X-GitHub-Event");

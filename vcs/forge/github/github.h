@@ -11,12 +11,12 @@
 extern const struct dg_comment_ops dg_github_comments;
 
 bool dg_github_authentic(const struct dg_hook_key *key, const struct dg_delivery *delivery);
-void dg_github_decode(struct dg_event *out, struct dg_arena *arena,
+void dg_github_decode(struct dg_hook *out, struct dg_arena *arena,
                       const struct dg_delivery *delivery, struct json_object *payload);
 
 /* The members that the two forges' payloads have in common. */
-void dg_github_decode_pull(struct dg_event *out, struct json_object *payload);
-void dg_github_decode_comment(struct dg_event *out, struct json_object *payload);
+void dg_github_decode_pull(struct dg_hook *out, struct json_object *payload);
+void dg_github_decode_comment(struct dg_hook *out, struct json_object *payload);
 
 enum dg_status dg_github_read_pull(struct dg_pull *out, struct dg_session *session,
                                    struct dg_error *err);

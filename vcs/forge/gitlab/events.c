@@ -33,32 +33,32 @@ bool dg_gitlab_authentic(const struct dg_hook_key *key, const struct dg_delivery
     return dg_secret_equal(dg_delivery_header(delivery, "X-Gitlab-Token"), key->bytes);
 }
 
-static void decode_merge_request(struct dg_event *out, struct json_object *request)
+static void decode_merge_request(struct dg_hook *out, struct json_object *request)
 {
     out->target.number = dg_jsonc_int(request, "iid");
     if (dg_jsonc_is(request, "action", "close") || dg_jsonc_is(request, "action", "merge")) {
-        out->kind = DG_EVENT_CHANGE;
+        out->kind = DG_HOOK_CHANGE;
         return;
     }
     /* Most updates are to labels and titles, but older versions do not say which are retargets. */
     if (dg_jsonc_is(request, "action", "open") || dg_jsonc_is(request, "action", "reopen") ||
         dg_jsonc_str(request, "oldrev").len)
-        out->kind = DG_EVENT_CHANGE;
+        out->kind = DG_HOOK_CHANGE;
     else if (dg_jsonc_is(request, "action", "update") && !dg_jsonc_is(request, "state", "closed") &&
              !dg_jsonc_is(request, "state", "merged"))
-        out->kind = DG_EVENT_HINT;
+        out->kind = DG_HOOK_HINT;
     out->head = dg_jsonc_str(request, "last_commit.id");
     out->base_branch = dg_jsonc_str(request, "target_branch");
 }
 
 /* An edit names the note's author and not its editor, so it must never count as a command.
  * Versions that send no action send no edits either. */
-static void decode_note(struct dg_event *out, struct json_object *payload, struct json_object *note)
+static void decode_note(struct dg_hook *out, struct json_object *payload, struct json_object *note)
 {
     if (!dg_jsonc_is(note, "noteable_type", "MergeRequest") || dg_jsonc_bool(note, "system") ||
         (dg_jsonc_at(note, "action") && !dg_jsonc_is(note, "action", "create")))
         return;
-    out->kind = DG_EVENT_COMMENT;
+    out->kind = DG_HOOK_COMMENT;
     out->target.number = dg_jsonc_int(payload, "merge_request.iid");
     out->comment = (struct dg_comment){
         .id = dg_jsonc_int(note, "id"),
@@ -69,7 +69,7 @@ static void decode_note(struct dg_event *out, struct json_object *payload, struc
 }
 
 /* A new pipeline does not have the check in it, and would pass without it. */
-static void decode_pipeline(struct dg_event *out, struct dg_arena *arena,
+static void decode_pipeline(struct dg_hook *out, struct dg_arena *arena,
                             struct json_object *payload, struct json_object *pipeline)
 {
     int64_t project = out->target.repository_id;
@@ -78,7 +78,7 @@ static void decode_pipeline(struct dg_event *out, struct dg_arena *arena,
     /* A fork's pipeline: the number belongs to another project than the one that is speaking. */
     if (target_project && target_project != project)
         return;
-    out->kind = DG_EVENT_HINT;
+    out->kind = DG_HOOK_HINT;
     out->target.number = dg_jsonc_int(payload, "merge_request.iid");
     out->place = dg_gitlab_place(arena, project, dg_jsonc_int(pipeline, "id"),
                                  dg_jsonc_str(pipeline, "sha"));
@@ -86,7 +86,7 @@ static void decode_pipeline(struct dg_event *out, struct dg_arena *arena,
         out->head = dg_jsonc_str(pipeline, "sha");
 }
 
-void dg_gitlab_decode(struct dg_event *out, struct dg_arena *arena,
+void dg_gitlab_decode(struct dg_hook *out, struct dg_arena *arena,
                       const struct dg_delivery *delivery, struct json_object *payload)
 {
     struct dg_str event = dg_delivery_header(delivery, "X-Gitlab-Event");

@@ -5,7 +5,7 @@
 #include "vcs/forge/api.h"
 
 bool dg_gitlab_authentic(const struct dg_hook_key *key, const struct dg_delivery *delivery);
-void dg_gitlab_decode(struct dg_event *out, struct dg_arena *arena,
+void dg_gitlab_decode(struct dg_hook *out, struct dg_arena *arena,
                       const struct dg_delivery *delivery, struct json_object *payload);
 
 /* A pipeline as a check's place: "PROJECT:PIPELINE:COMMIT". */

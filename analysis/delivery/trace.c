@@ -1,0 +1,165 @@
+#include "analysis/delivery/trace.h"
+
+#include "analysis/doc/expect.h"
+
+enum dg_status dg_message_read(struct dg_message *out, const struct dg_node *node,
+                               struct dg_str protocol, struct dg_error *err)
+{
+    static const char *const keys[] = {"routingKey", "headers", "body", NULL};
+    const struct dg_node *key = dg_node_get(node, "routingKey");
+
+    DG_TRY(dg_expect_keys(node, keys, err));
+    *out = (struct dg_message){.routing_key = key ? dg_node_string(key) : DG_S(""),
+                               .headers = dg_node_get(node, "headers"),
+                               .body = dg_node_get(node, "body"),
+                               .enveloped = dg_str_is(protocol, "eventbridge")};
+    if (key && key->kind != DG_STRING)
+        return dg_fail_at(err, DG_EINVAL, key->line, "routingKey must be a string");
+    if (out->headers && out->headers->kind != DG_OBJECT)
+        return dg_fail_at(err, DG_EINVAL, out->headers->line, "headers must be an object");
+    return DG_OK;
+}
+
+static enum dg_status refuse_choice(const struct dg_trace *trace, const struct dg_graph *graph,
+                                    const struct dg_resource *other, struct dg_error *err)
+{
+    if (!dg_str_eq(graph->environment, trace->graph->environment))
+        return dg_fail(err, DG_EINVAL,
+                       "the address is in the environments \"%.*s\" and \"%.*s\": choose with "
+                       "--environment",
+                       DG_FMT(trace->graph->environment), DG_FMT(graph->environment));
+    return dg_fail(err, DG_EINVAL,
+                   "the address is in both \"%.*s\" and \"%.*s\": choose with --vhost",
+                   DG_FMT(trace->from->scope), DG_FMT(other->scope));
+}
+
+static enum dg_status find_start(struct dg_trace *trace, struct dg_str *doubt,
+                                 struct dg_arena *arena, const struct dg_catalog *catalog,
+                                 const struct dg_question *question, struct dg_error *err)
+{
+    DG_EACH (each, &catalog->graphs) {
+        struct dg_graph *graph = *each;
+
+        if (!dg_transport_speaks(&question->to, graph->broker) ||
+            (question->environment.len && graph->environment.len &&
+             !dg_str_eq(question->environment, graph->environment)))
+            continue;
+
+        struct dg_ends ends = dg_addressed(arena, graph, &question->to);
+        if (!trace->from)
+            trace->graph = graph, *doubt = ends.doubt;
+        DG_EACH (end, &ends.resources) {
+            if (trace->from)
+                return refuse_choice(trace, graph, *end, err);
+            trace->from = *end;
+        }
+    }
+    return DG_OK;
+}
+
+static void add_unknown(struct dg_trace *trace, struct dg_arena *arena, struct dg_str name,
+                        struct dg_str why, const struct dg_visit *visit)
+{
+    DG_PUSH(arena, &trace->unknown, (struct dg_open_end){name, why, visit});
+}
+
+static void sort_visits(struct dg_trace *trace, struct dg_arena *arena, const struct dg_walk *walk,
+                        struct dg_str doubt)
+{
+    const struct dg_visit **surest =
+        DG_NEW_N(arena, const struct dg_visit *, trace->graph->resources.len);
+
+    DG_EACH (visit, &walk->visits) {
+        const struct dg_visit **best = &surest[(*visit)->at->index];
+
+        if (!*best || (*visit)->verdict.truth > (*best)->verdict.truth)
+            *best = *visit;
+    }
+    DG_EACH (each, &walk->visits) {
+        const struct dg_visit *visit = *each;
+        const struct dg_resource *at = visit->at;
+
+        if (surest[at->index] != visit)
+            continue;
+        if (!dg_resource_holds(at)) {
+            if (at->doubts.len && !at->out.len)
+                add_unknown(trace, arena, at->name, at->doubts.at[0].text, visit);
+        } else if (doubt.len || visit->verdict.truth == DG_MAYBE) {
+            add_unknown(trace, arena, at->name, doubt.len ? doubt : visit->verdict.why, visit);
+        } else {
+            DG_PUSH(arena, &trace->stays, visit);
+        }
+    }
+    if (walk->cut_short)
+        add_unknown(trace, arena, dg_resource_title(trace->from),
+                    DG_S("there are too many ways to follow them all"), NULL);
+}
+
+static void report_blocks(struct dg_report *report, struct dg_arena *arena,
+                          const struct dg_walk *walk)
+{
+    DG_EACH (stop, &walk->stops)
+        if (stop->kind == DG_BLOCKED)
+            DG_REPORT(report, arena,
+                      stop->edge->passage.access == DG_DENIED ? DG_RULE_DELIVERY_DENIED
+                                                              : DG_RULE_DELIVERY_UNGRANTED,
+                      stop->edge->passage.note.where, {"target", stop->edge->to->name},
+                      {"consumer", DG_S("this message")}, {"has", stop->edge->passage.note.text});
+}
+
+/* A remark is about an edge that the message meets if it names the edge's end. */
+static void report_filters(struct dg_report *report, struct dg_arena *arena,
+                           const struct dg_graph *graph, const struct dg_walk *walk)
+{
+    struct dg_map met = {0};
+
+    DG_EACH (visit, &walk->visits)
+        DG_EACH (edge, &(*visit)->at->out)
+            dg_map_add(&met, arena, (*edge)->to->name);
+    DG_EACH (remark, &graph->remarks.findings)
+        if (remark->rule == DG_RULE_FILTER_INVALID &&
+            dg_map_get(&met, dg_finding_get(remark, "target")))
+            DG_PUSH(arena, &report->findings, *remark);
+}
+
+static void report_no_start(struct dg_trace *trace, struct dg_report *report,
+                            struct dg_arena *arena, struct dg_str address)
+{
+    const struct dg_graph *graph = trace->graph;
+
+    if (graph->gaps.len)
+        add_unknown(trace, arena, address, graph->gaps.at[0].text, NULL);
+    else if (graph->broker->creates_on_use)
+        add_unknown(trace, arena, address, DG_S("it is not declared, and may be made on first use"),
+                    NULL);
+    else
+        DG_REPORT(report, arena, DG_RULE_DESTINATION_MISSING, (struct dg_location){0},
+                  {"address", address});
+}
+
+enum dg_status dg_trace(struct dg_trace *out, struct dg_report *report, struct dg_arena *arena,
+                        const struct dg_catalog *catalog, const struct dg_question *question,
+                        struct dg_error *err)
+{
+    struct dg_str doubt = {0};
+
+    *out = (struct dg_trace){0};
+    DG_TRY(find_start(out, &doubt, arena, catalog, question, err));
+    if (!out->graph)
+        return dg_fail(err, DG_EINVAL, "no configuration was found for that protocol%s",
+                       question->environment.len ? " and environment" : "");
+    if (!out->from) {
+        report_no_start(out, report, arena, question->to.address);
+    } else if (out->from->closed.text.len) {
+        DG_REPORT(report, arena, DG_RULE_DESTINATION_CLOSED, out->from->closed.where,
+                  {"address", question->to.address}, {"why", out->from->closed.text});
+    } else {
+        struct dg_walk walk = dg_walk(
+            arena, &(struct dg_journey){out->graph, out->from, .message = &question->message});
+
+        sort_visits(out, arena, &walk, doubt);
+        report_blocks(report, arena, &walk);
+        report_filters(report, arena, out->graph, &walk);
+    }
+    return dg_arena_check(arena, err);
+}

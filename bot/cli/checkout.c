@@ -1,0 +1,28 @@
+#include "analysis/scan/scan.h"
+#include "bot/catalog/artifact.h"
+#include "bot/cli/commands.h"
+#include "config/policy.h"
+
+enum dg_status dg_cli_policy(struct dg_policy *policy, struct dg_arena *arena,
+                             const struct dg_source *source, struct dg_error *err)
+{
+    struct dg_str bytes;
+    enum dg_status st = dg_source_load(&bytes, arena, source, DG_POLICY_FILE, err);
+
+    if (st == DG_ENOTFOUND)
+        return DG_OK;
+    if (st != DG_OK || (st = dg_policy_parse(policy, arena, bytes, err)) != DG_OK)
+        dg_error_locate(err, DG_POLICY_FILE);
+    return st;
+}
+
+enum dg_status dg_cli_scan(struct dg_checkout *out, struct dg_arena *arena, const char *root,
+                           struct dg_error *err)
+{
+    const struct dg_source *source;
+
+    *out = (struct dg_checkout){0};
+    DG_TRY(dg_artifact_open(&source, arena, root, err));
+    DG_TRY(dg_cli_policy(&out->policy, arena, source, err));
+    return dg_scan(&out->catalog, arena, source, &out->policy, err);
+}

@@ -1,0 +1,180 @@
+#include "render/formats.h"
+#include "render/prose.h"
+#include "render/routes.h"
+
+static void add_findings(struct json_object *root, struct dg_arena *arena,
+                         const struct dg_report *report)
+{
+    static const char *const copied[] = {"consumer", "environment"};
+    struct json_object *findings = dg_jsonc_add_array(root, "findings");
+
+    DG_EACH (finding, &report->findings) {
+        struct json_object *out = dg_jsonc_add_object(findings, NULL);
+        struct dg_buf message = dg_buf_on(arena), advice = dg_buf_on(arena);
+        const char *confidence = dg_rule_confidence(finding->rule);
+
+        dg_prose_message(&message, finding, DG_MARKDOWN);
+        dg_prose_advice(&advice, finding, DG_MARKDOWN);
+        dg_jsonc_add_cstr(out, "confidence", confidence ? confidence : "unknown");
+        dg_jsonc_add_str(out, "code", dg_rule_code(finding->rule));
+        dg_jsonc_add_str(
+            out, "event",
+            finding->event.len
+                ? dg_str_format(arena, "%.*s/%.*s", DG_FMT(finding->domain), DG_FMT(finding->event))
+                : DG_S(""));
+        dg_jsonc_add_str(out, "message", dg_buf_str(&message));
+        if (advice.len)
+            dg_jsonc_add_str(out, "advice", dg_buf_str(&advice));
+        for (size_t i = 0; i < DG_COUNT(copied); i++)
+            if (dg_finding_get(finding, copied[i]).len)
+                dg_jsonc_add_str(out, copied[i], dg_finding_get(finding, copied[i]));
+        dg_render_source(out, finding->where);
+    }
+}
+
+static struct json_object *add_hop(struct json_object *path, const struct dg_resource *resource,
+                                   const char *via)
+{
+    struct json_object *hop = dg_jsonc_add_object(path, NULL);
+    struct json_object *ref = dg_jsonc_add_object(hop, "ref");
+
+    dg_jsonc_add_cstr(ref, "kind", "queue");
+    dg_jsonc_add_cstr(ref, "namespace", resource->entity->space);
+    dg_jsonc_add_str(ref, "id", resource->name);
+    dg_jsonc_add_cstr(hop, "entity", resource->entity->name);
+    if (via)
+        dg_jsonc_add_cstr(hop, "via", via);
+    return hop;
+}
+
+static void add_path(struct json_object *out, struct dg_arena *arena, const struct dg_graph *graph,
+                     const struct dg_visit *visit)
+{
+    struct json_object *path = dg_jsonc_add_array(out, "path");
+
+    if (!visit)
+        return;
+
+    struct dg_trail trail = dg_trail_of(arena, visit);
+    const struct dg_resource *start = trail.len ? trail.at[0]->from : visit->at;
+    dg_render_source(add_hop(path, start, visit->dead_lettered ? "dead-letter" : NULL),
+                     start->where);
+    DG_EACH (each, &trail) {
+        const struct dg_edge *edge = *each;
+        struct json_object *hop =
+            add_hop(path, edge->to, edge->kind == DG_ALTERNATE ? "alternate" : "route");
+        struct dg_str rule = graph->broker->describe(arena, edge);
+
+        if (rule.len)
+            dg_jsonc_add_str(hop, "rule", rule);
+        dg_render_source(hop, edge->where);
+    }
+}
+
+static void add_example(struct json_object *out, struct dg_arena *arena,
+                        const struct dg_route *route, const struct dg_fate *fate)
+{
+    dg_jsonc_add_str(out, "name", fate->example->name);
+    dg_jsonc_add_raw(out, "headers", dg_node_json(arena, dg_node_members(fate->message->headers)));
+    if (fate->verdict.truth != DG_MAYBE)
+        dg_jsonc_add_bool(out, "reaches", fate->verdict.truth == DG_YES);
+    if (fate->verdict.why.len)
+        dg_jsonc_add_str(out, "why", fate->verdict.why);
+    add_path(out, arena, route->graph, fate->arrival);
+}
+
+static void add_dead_letter(struct json_object *out, struct dg_arena *arena,
+                            const struct dg_route *route)
+{
+    struct dg_strs stores = dg_reject_stores(arena, route);
+    const struct dg_visit *rest = NULL;
+
+    DG_EACH (visit, &route->rejects.visits)
+        if (!rest && dg_resource_holds((*visit)->at))
+            rest = *visit;
+    dg_jsonc_add_str(out, "exchange", route->dead_letter->name);
+    dg_jsonc_add_strs(out, "queues", &stores);
+    add_path(out, arena, route->graph, rest);
+}
+
+static void add_route(struct json_object *out, struct dg_arena *arena, const struct dg_route *route)
+{
+    static const struct dg_transport unseen;
+    const struct dg_transport *transport = route->transport ? route->transport : &unseen;
+    const struct dg_resource *end = route->from ? route->from : route->store;
+    struct dg_strs facts = dg_route_facts(arena, route);
+
+    dg_jsonc_add_str(out, "event", route->consumer->event);
+    dg_jsonc_add_strs(out, "producers",
+                      route->event ? &route->event->producers : &(struct dg_strs){0});
+    dg_jsonc_add_cstr(out, "system", end ? end->entity->system : route->graph->broker->name);
+    dg_jsonc_add_str(out, "exchange", transport->address);
+    dg_jsonc_add_str(out, "routingKey", transport->routing_key);
+    dg_jsonc_add_str(out, "consumer", route->consumer->consumer.service);
+    dg_jsonc_add_str(out, "queue", route->queue);
+    if (route->consumer->group.len)
+        dg_jsonc_add_str(out, "group", route->consumer->group);
+    if (end && route->graph->broker->usual_scope)
+        dg_jsonc_add_str(out, "vhost", end->scope);
+    if (route->graph->environment.len)
+        dg_jsonc_add_str(out, "environment", route->graph->environment);
+    if (route->holder && route->holder->max_attempts.kind == DG_BOUNDED)
+        dg_jsonc_add_int(out, "maxAttempts", route->holder->max_attempts.value);
+    dg_jsonc_add_strs(out, "facts", &facts);
+
+    struct json_object *examples = dg_jsonc_add_array(out, "examples");
+    DG_EACH (fate, &route->fates)
+        if (fate->example)
+            add_example(dg_jsonc_add_object(examples, NULL), arena, route, fate);
+    if (route->dead_letter && route->dead_letter->name.ptr)
+        add_dead_letter(dg_jsonc_add_object(out, "deadLetter"), arena, route);
+}
+
+struct dg_str dg_render_delivery_json(struct dg_arena *arena, const struct dg_delivery *delivery)
+{
+    struct json_object *root = dg_jsonc_new(arena);
+
+    if (delivery->catalog->environment.len)
+        dg_jsonc_add_str(root, "environment", delivery->catalog->environment);
+
+    struct json_object *routes = dg_jsonc_add_array(root, "routes");
+    DG_EACH (route, &delivery->routes)
+        add_route(dg_jsonc_add_object(routes, NULL), arena, route);
+    add_findings(root, arena, &delivery->report);
+    dg_jsonc_add_bool(root, "complete", !dg_report_has_unknowns(&delivery->report));
+    return dg_jsonc_pretty(root);
+}
+
+struct dg_str dg_render_audit_json(struct dg_arena *arena, const struct dg_delivery *audit)
+{
+    struct json_object *root = dg_jsonc_new(arena);
+
+    add_findings(root, arena, &audit->report);
+
+    struct json_object *not_checked = dg_jsonc_add_array(root, "notChecked");
+    for (const char *const *spot = dg_audit_blind_spots; *spot; spot++)
+        dg_jsonc_add_cstr(not_checked, NULL, *spot);
+    return dg_jsonc_pretty(root);
+}
+
+struct dg_str dg_render_trace_json(struct dg_arena *arena, const struct dg_trace *trace,
+                                   const struct dg_report *report)
+{
+    struct json_object *root = dg_jsonc_new(arena);
+    struct dg_strs reaches = {0};
+
+    DG_EACH (visit, &trace->stays)
+        DG_PUSH(arena, &reaches, (*visit)->at->name);
+    dg_strs_sort_unique(&reaches);
+    dg_jsonc_add_strs(root, "reaches", &reaches);
+
+    struct json_object *unknown = dg_jsonc_add_array(root, "unknown");
+    DG_EACH (end, &trace->unknown) {
+        struct json_object *out = dg_jsonc_add_object(unknown, NULL);
+
+        dg_jsonc_add_str(out, "name", end->name);
+        dg_jsonc_add_str(out, "why", end->why);
+    }
+    add_findings(root, arena, report);
+    return dg_jsonc_pretty(root);
+}
