@@ -121,7 +121,7 @@ static void check_consumer(struct dg_survey *survey, const struct dg_consumption
 }
 
 static void check_redelivery(struct dg_survey *survey, const struct dg_graph *graph,
-                             const struct dg_map *claimed)
+                             const struct dg_map *promised)
 {
     DG_EACH (at, &graph->resources) {
         const struct dg_resource *store = *at;
@@ -132,7 +132,7 @@ static void check_redelivery(struct dg_survey *survey, const struct dg_graph *gr
             continue;
         if (store->max_attempts.note.where.file.len ||
             (has_dead_letter(store) && !dg_store_delays(store)) ||
-            dg_map_get(claimed, (struct dg_str){(const char *)at, sizeof *at}))
+            dg_map_get(promised, (struct dg_str){(const char *)at, sizeof *at}))
             DG_FLAW(survey, ((struct dg_about){.graph = graph, .resource = store}),
                     DG_RULE_UNBOUNDED_REDELIVERY, store->max_attempts.note.where,
                     {"queue", store->name});
@@ -142,7 +142,7 @@ static void check_redelivery(struct dg_survey *survey, const struct dg_graph *gr
 enum dg_status dg_check_soundness(struct dg_survey *survey, struct dg_error *err)
 {
     struct dg_arena *arena = survey->arena;
-    struct dg_map claimed = {0}, keeps_order = {0};
+    struct dg_map claimed = {0}, promised = {0}, keeps_order = {0};
 
     DG_EACH (route, &survey->routes) {
         if (!route->holder || route->doubt.len)
@@ -150,8 +150,10 @@ enum dg_status dg_check_soundness(struct dg_survey *survey, struct dg_error *err
         dg_map_add(&claimed, arena, dg_address_key(arena, route->holder));
         if (route->holder->keeps_key_order)
             dg_map_add(&keeps_order, arena, dg_address_key(arena, route->consumer));
-        if (promises_arrival(route->event))
+        if (promises_arrival(route->event)) {
+            dg_map_add(&promised, arena, dg_address_key(arena, route->holder));
             check_keeping(survey, (struct dg_about){.route = route}, route->graph, route->holder);
+        }
     }
     DG_EACH (publication, &survey->publications) {
         if (publication->ends.resources.len && !publication->ends.doubt.len)
@@ -165,7 +167,7 @@ enum dg_status dg_check_soundness(struct dg_survey *survey, struct dg_error *err
         DG_EACH (consumer, (struct dg_consumptions *)entry->value)
             check_consumer(survey, consumer, &keeps_order);
     DG_EACH (graph, &survey->catalog->graphs) {
-        check_redelivery(survey, *graph, &claimed);
+        check_redelivery(survey, *graph, &promised);
         DG_TRY(dg_check_dead_letters(survey, *graph, err));
         if (survey->steps_left <= 0)
             dg_survey_doubt(

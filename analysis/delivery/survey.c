@@ -246,13 +246,6 @@ static void note_blind_spots(struct dg_survey *survey)
                                                   : DG_S("the event is not in view")));
 }
 
-static void note_unread(struct dg_survey *survey)
-{
-    DG_EACH (unread, &survey->catalog->unread)
-        DG_FLAW(survey, (struct dg_about){0}, unread->rule, unread->where,
-                {"file", unread->where.file});
-}
-
 enum dg_status dg_deliver(struct dg_routes *routes, struct dg_report *report,
                           struct dg_arena *arena, const struct dg_catalog *catalog,
                           struct dg_error *err)
@@ -263,7 +256,6 @@ enum dg_status dg_deliver(struct dg_routes *routes, struct dg_report *report,
     DG_TRY(dg_check_routes(&survey, err));
     dg_survey_remarks(&survey, 0);
     note_blind_spots(&survey);
-    note_unread(&survey);
     dg_survey_publish(&survey, report);
     *routes = survey.routes;
     return dg_arena_check(arena, err);
@@ -282,7 +274,6 @@ enum dg_status dg_audit(struct dg_report *report, struct dg_arena *arena,
         DG_EACH (gap, &(*graph)->gaps)
             dg_survey_doubt(&survey, (struct dg_about){.graph = *graph}, gap->where,
                             DG_S("the topology"), dg_maybe(gap->text));
-    note_unread(&survey);
     dg_survey_publish(&survey, report);
     return dg_arena_check(arena, err);
 }

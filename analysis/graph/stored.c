@@ -145,36 +145,36 @@ static const struct dg_slot graph_fields[] = {
 static void write_resource(struct dg_buf *buf, const struct dg_codec *codec,
                            const struct dg_resource *resource)
 {
-    dg_fields_begin(buf, NULL);
+    dg_slots_begin(buf, NULL);
     dg_buf_printf(buf, "{\"system\":\"%s\",\"entity\":\"%s\"", resource->entity->system,
                   resource->entity->name);
-    dg_fields_write_members(buf, codec, naming_fields, resource);
-    dg_fields_write_members(buf, codec, resource_fields, resource);
+    dg_slots_write_members(buf, codec, naming_fields, resource);
+    dg_slots_write_members(buf, codec, resource_fields, resource);
     dg_buf_putc(buf, '}');
 }
 
 void dg_graph_write(struct dg_buf *buf, const struct dg_codec *codec, const struct dg_graph *graph)
 {
     dg_buf_printf(buf, "{\"format\":%d,\"broker\":\"%s\"", DG_GRAPH_FORMAT, graph->broker->name);
-    dg_fields_write_members(buf, codec, graph_fields, graph);
+    dg_slots_write_members(buf, codec, graph_fields, graph);
     dg_buf_puts(buf, ",\"resources\":[");
     DG_EACH (resource, &graph->resources)
         write_resource(buf, codec, *resource);
     dg_buf_puts(buf, "],\"edges\":[");
     DG_EACH (edge, &graph->edges) {
-        dg_fields_begin(buf, NULL);
-        dg_fields_write(buf, codec, edge_fields, *edge);
+        dg_slots_begin(buf, NULL);
+        dg_slots_write(buf, codec, edge_fields, *edge);
     }
     dg_buf_puts(buf, "],\"identities\":[");
     DG_EACH (identity, &graph->identities) {
-        dg_fields_begin(buf, NULL);
-        dg_fields_write(buf, codec, identity_fields, *identity);
+        dg_slots_begin(buf, NULL);
+        dg_slots_write(buf, codec, identity_fields, *identity);
     }
     dg_buf_puts(buf, "],\"remarks\":[");
     DG_EACH (remark, &graph->remarks.findings) {
-        dg_fields_begin(buf, NULL);
+        dg_slots_begin(buf, NULL);
         dg_buf_printf(buf, "{\"rule\":\"%s\"", dg_rules[remark->rule].key);
-        dg_fields_write_members(buf, codec, remark_fields, remark);
+        dg_slots_write_members(buf, codec, remark_fields, remark);
         dg_buf_putc(buf, '}');
     }
     dg_buf_puts(buf, "]}");
@@ -197,7 +197,7 @@ static enum dg_status declare(struct dg_graph *graph, const struct dg_codec *cod
                                                      dg_node_text(node, "entity"))};
     bool added;
 
-    DG_TRY(dg_fields_read(&model, codec, naming_fields, node, err));
+    DG_TRY(dg_slots_read(&model, codec, naming_fields, node, err));
     if (!model.entity || !model.name.ptr)
         return dg_fail_at(err, DG_EINVAL, node->line, "a resource has no name or no known kind");
 
@@ -219,12 +219,12 @@ static enum dg_status read_topology(struct dg_graph *graph, struct dg_codec code
     DG_EACH (resource, resources)
         DG_TRY(declare(graph, &codec, resource, err));
     for (size_t i = 0; i < resources->len; i++)
-        DG_TRY(dg_fields_read(graph->resources.at[i], &codec, resource_fields, &resources->at[i],
-                              err));
+        DG_TRY(
+            dg_slots_read(graph->resources.at[i], &codec, resource_fields, &resources->at[i], err));
     DG_EACH (entry, dg_node_elements(dg_node_get(node, "edges"))) {
         struct dg_edge edge = {0};
 
-        DG_TRY(dg_fields_read(&edge, &codec, edge_fields, entry, err));
+        DG_TRY(dg_slots_read(&edge, &codec, edge_fields, entry, err));
         if (!edge.from || !edge.to)
             return dg_fail_at(err, DG_EINVAL, entry->line, "an edge lacks an end");
         dg_graph_connect(graph, &edge);
@@ -238,8 +238,8 @@ static enum dg_status read_remark(struct dg_graph *graph, const struct dg_codec 
 {
     for (enum dg_rule_id rule = 0; rule < DG_RULE_COUNT; rule++)
         if (dg_rule_confidence(rule) && dg_str_is(dg_node_text(node, "rule"), dg_rules[rule].key))
-            return dg_fields_read(dg_report_add(&graph->remarks, graph->arena, rule), codec,
-                                  remark_fields, node, err);
+            return dg_slots_read(dg_report_add(&graph->remarks, graph->arena, rule), codec,
+                                 remark_fields, node, err);
     return DG_OK;
 }
 
@@ -257,12 +257,12 @@ enum dg_status dg_graph_read(struct dg_graph **out, const struct dg_codec *codec
                           "a graph is in a format that this release does not know");
 
     struct dg_graph *graph = *out = dg_graph_new(codec->arena, *brokers);
-    DG_TRY(dg_fields_read(graph, codec, graph_fields, node, err));
+    DG_TRY(dg_slots_read(graph, codec, graph_fields, node, err));
     DG_TRY(read_topology(graph, *codec, node, err));
     DG_EACH (entry, dg_node_elements(dg_node_get(node, "identities"))) {
         struct dg_identity identity = {0};
 
-        DG_TRY(dg_fields_read(&identity, codec, identity_fields, entry, err));
+        DG_TRY(dg_slots_read(&identity, codec, identity_fields, entry, err));
         dg_graph_identify(graph, &identity);
     }
     DG_EACH (entry, dg_node_elements(dg_node_get(node, "remarks")))

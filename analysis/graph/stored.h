@@ -3,7 +3,7 @@
 #define DG_STORED_H
 
 #include "analysis/graph/broker.h"
-#include "analysis/graph/fields.h"
+#include "analysis/graph/slots.h"
 
 enum { DG_GRAPH_FORMAT = 1 };
 

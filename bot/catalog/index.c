@@ -75,12 +75,12 @@ static enum dg_status take_stock(struct entries *out, struct dg_arena *arena,
     static const struct dg_policy defaults;
     struct dg_map *blobs = DG_NEW(arena, struct dg_map);
     struct dg_catalog catalog;
-    struct dg_tree *tree;
+    struct dg_tree whole = {.arena = arena, .source = source};
 
     DG_TRY(dg_discover(&catalog, arena, source, &defaults, blobs, err));
-    DG_TRY(dg_tree_open(&tree, arena, source, blobs, &all, err));
-    DG_TRY(add_entries(out, tree, &catalog.events, err));
-    return add_entries(out, tree, &catalog.others, err);
+    DG_TRY(dg_source_list(&whole.files, arena, source, &all, err));
+    DG_TRY(add_entries(out, &whole, &catalog.events, err));
+    return add_entries(out, &whole, &catalog.others, err);
 }
 
 static void put_member(struct dg_buf *json, const char *before, const char *key, struct dg_str text)

@@ -46,7 +46,7 @@ class Writing(CommandCase):
     def test_the_index_holds_the_hashes_of_each_folder(self):
         self.publish(PAID)
         self.assertEqual(list(self.read("out")), [
-            INDEX, "llms.txt", "shop/OrderPaid/autocatalog.json",
+            INDEX, "llms.txt", "resources.json", "shop/OrderPaid/autocatalog.json",
             "shop/OrderPaid/examples/example-1.json", "shop/OrderPaid/schema.json"])
         files = self.read("out/shop/OrderPaid")
         self.assertEqual(files["schema.json"], self.read("repo")["a.json"])

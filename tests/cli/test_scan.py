@@ -63,7 +63,7 @@ class Scan(CommandCase):
                  "needsReview": True},
                 {"domain": "shop", "id": "order.paid", "version": "1.0.0", "file": "a.json",
                  "needsReview": False}],
-            "resources": [],
+            "resources": [], "relationships": [],
             "errors": [{"file": "b.json", "line": 2,
                         "message": "JSON does not allow a trailing comma"}]})
 

@@ -29,7 +29,12 @@ BOLD, DIM, RED, GREEN, CYAN = "1", "2", "31", "32", "36"
 COLOURED = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
 WIDTH = min(shutil.get_terminal_size().columns, 100)
 
-RENAME_TITLE = "Rename amount to amountDue"
+TITLE = "Rename amount to amountDue, and ship orders in euros"
+HARM = {**shop.RENAME, **shop.REBIND}
+REPAIR = {**shop.FIX, **shop.edit(shop.BROKER, (
+    '"GBP" } },', '"GBP" } },\n    { "source": "orders", "vhost": "/", "destination_type": "queue",'
+    '\n      "destination": "warehouse.orders", "routing_key": "",'
+    '\n      "arguments": { "x-match": "all", "currency": "EUR" } },'))}
 
 
 def paint(colour: str, text: str) -> str:
@@ -93,27 +98,27 @@ def try_merge(pull: Pull, expected: bool) -> None:
     say("Merge: " + (paint(GREEN, "done") if expected else paint(RED, "refused")))
 
 
-def propose_rename(repository: Repository, branch: str) -> Pull:
-    repository.push(branch, shop.RENAME, message=RENAME_TITLE)
-    return repository.open_pull(branch, title=RENAME_TITLE)
+def propose(repository: Repository, branch: str) -> Pull:
+    repository.push(branch, HARM, message=TITLE)
+    return repository.open_pull(branch, title=TITLE)
 
 
 def tell_story(daemon: Daemon, repository: Repository) -> Pull:
-    step("2. A pull request renames a field")
-    show_change(shop.RENAME)
-    pull = propose_rename(repository, "amount-due")
+    step("2. A pull request renames a field and changes a binding")
+    show_change(HARM)
+    pull = propose(repository, "amount-due")
     show_review(daemon, pull, "failed")
     try_merge(pull, expected=False)
 
-    step("3. The fix keeps amount, and adds amountDue beside it. The same comment is edited")
-    show_change(shop.FIX)
-    pull.push(shop.FIX, message="Keep amount until its readers have moved")
+    step("3. The fix adds the new field and binding beside the old. The same comment is edited")
+    show_change(REPAIR)
+    pull.push(REPAIR, message="Keep the old field and binding")
     show_review(daemon, pull, "passed")
     return pull
 
 
 def leave_running(daemon: Daemon, gitea: Gitea, fixed: Pull) -> None:
-    blocked = propose_rename(fixed.repository, "amount-due-again")
+    blocked = propose(fixed.repository, "amount-due-again")
     await_verdict(daemon, blocked, "failed")
     step("4. Gitea and driftgate are still running")
     say(f"Sign in    {gitea.url}/user/login")

@@ -14,6 +14,7 @@ FILES = {path.relative_to(DIRECTORY).as_posix(): path.read_text(encoding="utf-8"
 PAYMENT = "contracts/payment.completed.json"
 ORDER = "contracts/order.placed.json"
 CONSUMES = "autocatalog.consumes.json"
+BROKER = "rabbitmq/definitions.json"
 POLICY = ".driftgate.yml"
 
 
@@ -53,4 +54,5 @@ UNDO = edit(PAYMENT)
 RENAME_IN_VERSION_2 = edit(PAYMENT, *_RENAMING, ('"1.0.0"', '"2.0.0"'))
 RETYPE = edit(PAYMENT, (_AMOUNT, '    "amount": { "type": "string" },\n'))
 SUSPICIOUS = edit(PAYMENT, ('"orderId", "amount"', '"orderId"'))
+REBIND = edit(BROKER, ('"GBP"', '"EUR"'))
 HARMLESS = {"docs/notes.md": "Nothing here is a contract.\n"}

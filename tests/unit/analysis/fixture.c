@@ -100,7 +100,10 @@ static struct dg_str name_of(enum dg_rule_id rule)
 #undef DG_RULE
         return dg_cstr(dg_rules[rule].key);
     default:
-        return dg_rule_code(rule);
+        return dg_rule_confidence(rule) || dg_str_starts(dg_rule_code(rule), "delivery_") ||
+                       dg_str_is(dg_rule_code(rule), "not_evaluated")
+                   ? dg_cstr(dg_rules[rule].key)
+                   : dg_rule_code(rule);
     }
 }
 
@@ -157,8 +160,10 @@ static void assert_fills(const struct dg_finding *finding, const char *sentence)
     for (const char *at = sentence; at && (at = strchr(at, '{')); at++) {
         struct dg_str name = dg_str_copy(arena, (struct dg_str){at + 1, strcspn(at + 1, "}")});
 
-        /* The renderer drops the clause that offers a version when there is none to offer. */
-        ck_assert_msg(dg_finding_get(finding, name.ptr).len || dg_str_is(name, "next_version"),
+        /* The renderer drops the clause that offers a version when there is none to offer,
+         * and has words of its own for the examples. */
+        ck_assert_msg(dg_finding_get(finding, name.ptr).len ||
+                          dg_str_in(name, "next_version examples"),
                       "%s lacks %s", dg_rules[finding->rule].key, name.ptr);
     }
 }

@@ -1,4 +1,4 @@
-#include "analysis/graph/fields.h"
+#include "analysis/graph/slots.h"
 
 #include "analysis/doc/parse.h"
 
@@ -9,7 +9,7 @@
 /* Any DG_VEC, which is copied in and out so that no pointer is read as another type. */
 struct list DG_VEC(char);
 
-void dg_fields_begin(struct dg_buf *buf, const char *name)
+void dg_slots_begin(struct dg_buf *buf, const char *name)
 {
     if (buf->len && !strchr("{[", buf->ptr[buf->len - 1]))
         dg_buf_putc(buf, ',');
@@ -27,7 +27,7 @@ static bool write_texts(struct dg_buf *buf, const struct dg_strs *texts)
 {
     dg_buf_putc(buf, '[');
     DG_EACH (text, texts) {
-        dg_fields_begin(buf, NULL);
+        dg_slots_begin(buf, NULL);
         dg_json_quote(buf, *text);
     }
     dg_buf_putc(buf, ']');
@@ -64,8 +64,8 @@ static bool write_list(struct dg_buf *buf, const struct dg_codec *codec,
     memcpy(&list, value, sizeof list);
     dg_buf_putc(buf, '[');
     for (size_t i = 0; i < list.len; i++) {
-        dg_fields_begin(buf, NULL);
-        dg_fields_write(buf, codec, field->fields, list.at + i * field->size);
+        dg_slots_begin(buf, NULL);
+        dg_slots_write(buf, codec, field->fields, list.at + i * field->size);
     }
     dg_buf_putc(buf, ']');
     return list.len > 0;
@@ -100,7 +100,7 @@ static bool write_value(struct dg_buf *buf, const struct dg_codec *codec,
     case DG_SLOT_RESOURCE:
         return write_resource(buf, value);
     case DG_SLOT_STRUCT:
-        dg_fields_write(buf, codec, field->fields, value);
+        dg_slots_write(buf, codec, field->fields, value);
         return buf->len - start > strlen("{}");
     case DG_SLOT_LIST:
         return write_list(buf, codec, field, value);
@@ -108,23 +108,23 @@ static bool write_value(struct dg_buf *buf, const struct dg_codec *codec,
     return false;
 }
 
-void dg_fields_write_members(struct dg_buf *buf, const struct dg_codec *codec,
-                             const struct dg_slot *fields, const void *object)
+void dg_slots_write_members(struct dg_buf *buf, const struct dg_codec *codec,
+                            const struct dg_slot *fields, const void *object)
 {
     for (const struct dg_slot *field = fields; field->name; field++) {
         size_t start = buf->len;
 
-        dg_fields_begin(buf, field->name);
+        dg_slots_begin(buf, field->name);
         if (!write_value(buf, codec, field, (const char *)object + field->offset))
             dg_buf_truncate(buf, start);
     }
 }
 
-void dg_fields_write(struct dg_buf *buf, const struct dg_codec *codec, const struct dg_slot *fields,
-                     const void *object)
+void dg_slots_write(struct dg_buf *buf, const struct dg_codec *codec, const struct dg_slot *fields,
+                    const void *object)
 {
     dg_buf_putc(buf, '{');
-    dg_fields_write_members(buf, codec, fields, object);
+    dg_slots_write_members(buf, codec, fields, object);
     dg_buf_putc(buf, '}');
 }
 
@@ -186,7 +186,7 @@ static enum dg_status read_list(void *value, const struct dg_codec *codec,
 
     memcpy(value, &list, sizeof list);
     for (size_t i = 0; i < list.len; i++)
-        DG_TRY(dg_fields_read(list.at + i * field->size, codec, field->fields, &node->at[i], err));
+        DG_TRY(dg_slots_read(list.at + i * field->size, codec, field->fields, &node->at[i], err));
     return DG_OK;
 }
 
@@ -223,9 +223,9 @@ static bool read_plain(void *value, const struct dg_codec *codec, const struct d
     return false;
 }
 
-enum dg_status dg_fields_read(void *object, const struct dg_codec *codec,
-                              const struct dg_slot *fields, const struct dg_node *node,
-                              struct dg_error *err)
+enum dg_status dg_slots_read(void *object, const struct dg_codec *codec,
+                             const struct dg_slot *fields, const struct dg_node *node,
+                             struct dg_error *err)
 {
     if (!dg_node_is(node, DG_OBJECT))
         return dg_fail_at(err, DG_EINVAL, node ? node->line : 0, "a record must be an object");
@@ -236,7 +236,7 @@ enum dg_status dg_fields_read(void *object, const struct dg_codec *codec,
         if (!member)
             continue;
         if (field->kind == DG_SLOT_STRUCT)
-            DG_TRY(dg_fields_read(value, codec, field->fields, member, err));
+            DG_TRY(dg_slots_read(value, codec, field->fields, member, err));
         else if (field->kind == DG_SLOT_LIST && member->kind == DG_ARRAY)
             DG_TRY(read_list(value, codec, field, member, err));
         else if (!read_plain(value, codec, field, member))

@@ -1,10 +1,10 @@
-/* fields.h: structs to JSON and back, from one table that serves both ways.
+/* slots.h: structs to JSON and back, from one table that serves both ways.
  *
  * A member that is zero is left out, and one that the table lacks is ignored. So a stored format
  * can gain a field and keep its version.
  */
-#ifndef DG_FIELDS_H
-#define DG_FIELDS_H
+#ifndef DG_SLOTS_H
+#define DG_SLOTS_H
 
 #include "analysis/graph/graph.h"
 
@@ -42,19 +42,19 @@ struct dg_codec {
 };
 
 /* Appends the members of an object that buf has opened, with a comma first where one is due. */
-void dg_fields_write_members(struct dg_buf *buf, const struct dg_codec *codec,
-                             const struct dg_slot *fields, const void *object);
+void dg_slots_write_members(struct dg_buf *buf, const struct dg_codec *codec,
+                            const struct dg_slot *fields, const void *object);
 
 /* The same, with the braces. */
-void dg_fields_write(struct dg_buf *buf, const struct dg_codec *codec, const struct dg_slot *fields,
-                     const void *object);
+void dg_slots_write(struct dg_buf *buf, const struct dg_codec *codec, const struct dg_slot *fields,
+                    const void *object);
 
 /* Starts a member of an open object, or with a NULL name an element of an open array. */
-void dg_fields_begin(struct dg_buf *buf, const char *name);
+void dg_slots_begin(struct dg_buf *buf, const char *name);
 
 /* Sets the fields that the node has. Strings are borrowed from it. Fails with DG_EINVAL. */
-enum dg_status dg_fields_read(void *object, const struct dg_codec *codec,
-                              const struct dg_slot *fields, const struct dg_node *node,
-                              struct dg_error *err);
+enum dg_status dg_slots_read(void *object, const struct dg_codec *codec,
+                             const struct dg_slot *fields, const struct dg_node *node,
+                             struct dg_error *err);
 
 #endif
