@@ -41,6 +41,14 @@ static void doubt(const struct inquiry *inquiry, const char *what, struct dg_loc
                     why);
 }
 
+/* A value, and anything that it rests on. */
+static struct dg_str qualified(struct dg_arena *arena, struct dg_str value, struct dg_bound bound)
+{
+    return bound.note.text.len
+               ? dg_str_format(arena, "%.*s, %.*s", DG_FMT(value), DG_FMT(bound.note.text))
+               : value;
+}
+
 static bool is_known(const struct inquiry *inquiry, const char *what, struct dg_bound bound)
 {
     if (bound.kind == DG_BOUND_UNKNOWN)
@@ -206,7 +214,8 @@ static void check_attempts(const struct inquiry *inquiry)
         return;
     DG_FLAW(inquiry->survey, inquiry->about, DG_RULE_ATTEMPTS_MISMATCH, limit.note.where,
             inquiry->queue, {"needs", number(inquiry->arena, declared)},
-            {"has", bounded ? number(inquiry->arena, limit.value) : DG_S("none")})
+            {"has", bounded ? qualified(inquiry->arena, number(inquiry->arena, limit.value), limit)
+                            : DG_S("none")})
         ->shortfall = !bounded                 ? INT64_MAX
                       : limit.value > declared ? limit.value - declared
                                                : declared - limit.value;
@@ -236,7 +245,9 @@ static void check_recovery(const struct inquiry *inquiry)
             shortest = dg_bound_least(shortest, limits[i]);
     if (shortest.kind == DG_BOUNDED && shortest.value < recovery)
         DG_FLAW(inquiry->survey, inquiry->about, DG_RULE_RETENTION_SHORT, shortest.note.where,
-                inquiry->queue, needs, {"has", dg_duration_text(inquiry->arena, shortest.value)})
+                inquiry->queue, needs,
+                {"has", qualified(inquiry->arena, dg_duration_text(inquiry->arena, shortest.value),
+                                  shortest)})
             ->shortfall = recovery - shortest.value;
     if (store->transient.text.len)
         DG_FLAW(inquiry->survey, inquiry->about, DG_RULE_RETENTION_NONE, store->transient.where,

@@ -62,6 +62,9 @@ static struct dg_ends named(struct dg_arena *arena, const struct dg_graph *graph
         if (fits(graph, *resource, transport) &&
             (!scope.len || dg_str_eq((*resource)->scope, scope)))
             DG_PUSH(arena, &ends.resources, *resource);
+    if (!ends.resources.len && graph->broker->name_in &&
+        graph->broker->name_in(name).len < name.len)
+        return named(arena, graph, graph->broker->name_in(name), transport);
     if (!ends.resources.len) {
         DG_EACH (resource, &graph->shaped)
             if (fits(graph, *resource, transport) && dg_resource_may_be(graph, *resource, name))

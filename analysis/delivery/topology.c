@@ -154,7 +154,7 @@ static void compare_resource(struct diff *diff, const struct dg_resource *was)
 
     if (was->presence != DG_IN_FILES)
         return;
-    if ((!is || is->presence == DG_ELSEWHERE) && was->entity->stores &&
+    if ((!is || is->presence == DG_ELSEWHERE) && was->entity->stores && !was->entity->invoked &&
         !is_marked(&diff->shift->lost, was))
         DG_FLAW(news, (struct dg_about){.graph = diff->after},
                 is_marked(&diff->shift->used, was) ? DG_RULE_STORE_VACATED : DG_RULE_STORE_REMOVED,
@@ -194,7 +194,7 @@ static void report_vanished(struct dg_shift *shift, const struct dg_graph *graph
     DG_EACH (resource, &graph->resources) {
         if (is_marked(&shift->lost, *resource))
             return;
-        mattered |= (*resource)->presence == DG_IN_FILES;
+        mattered |= (*resource)->presence == DG_IN_FILES && !(*resource)->entity->invoked;
     }
     if (mattered && graph->files.len)
         DG_FLAW(&shift->news, (struct dg_about){.graph = graph}, DG_RULE_CONFIGURATION_REMOVED,

@@ -110,3 +110,20 @@ const struct dg_node *dg_build_text(struct dg_arena *arena, struct dg_str text)
 {
     return text.ptr ? dg_build_kept(arena, dg_build_string(text)) : NULL;
 }
+
+/* The nodes of a fresh copy are the caller's to change. */
+static void set_lines(struct dg_node *node, unsigned line)
+{
+    node->line = line;
+    for (size_t i = 0; i < node->len; i++)
+        set_lines((struct dg_node *)&node->at[i], line);
+}
+
+const struct dg_node *dg_build_unplaced(struct dg_arena *arena, const struct dg_node *node,
+                                        unsigned line)
+{
+    const struct dg_node *copy = dg_build_copy(arena, node);
+
+    set_lines((struct dg_node *)copy, line);
+    return copy;
+}

@@ -36,4 +36,8 @@ const struct dg_node *dg_build_text(struct dg_arena *arena, struct dg_str text);
 /* A copy that shares nothing with the original, and so can outlive it. NULL gives NULL. */
 const struct dg_node *dg_build_copy(struct dg_arena *arena, const struct dg_node *node);
 
+/* A copy whose nodes all have one line, for a tree that is not from the file that it is put in. */
+const struct dg_node *dg_build_unplaced(struct dg_arena *arena, const struct dg_node *node,
+                                        unsigned line);
+
 #endif

@@ -26,4 +26,8 @@ enum dg_status dg_yaml_parse_all(const struct dg_node **out, struct dg_arena *ar
 enum dg_status dg_yaml_parse(const struct dg_node **out, struct dg_arena *arena,
                              struct dg_str bytes, struct dg_error *err);
 
+/* The same, but "yes", "no", "on" and "off" are booleans unless they are quoted. */
+enum dg_status dg_yaml_1_1_parse(const struct dg_node **out, struct dg_arena *arena,
+                                 struct dg_str bytes, struct dg_error *err);
+
 #endif

@@ -31,6 +31,7 @@ struct reader {
     struct dg_nodes pending; /* The children of every open container, innermost last. */
     struct weight total, aliased;
     unsigned deepest; /* Within the value being read. */
+    bool old_booleans;
 };
 
 static unsigned line_now(const struct reader *r)
@@ -86,10 +87,14 @@ static struct dg_node read_scalar(struct reader *r, struct dg_str tag)
 {
     bool typed = tag.len ? dg_str_starts(tag, CORE_TAGS) && !dg_str_is(tag, CORE_TAGS "str")
                          : r->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    struct dg_str text = scalar_text(r);
 
-    if (typed)
-        return dg_yaml_plain_scalar(r->arena, scalar_text(r));
-    return (struct dg_node){.kind = DG_STRING, .text = scalar_text(r)};
+    if (typed && r->old_booleans && dg_str_in(text, "yes Yes YES on On ON"))
+        text = DG_S("true");
+    if (typed && r->old_booleans && dg_str_in(text, "no No NO off Off OFF"))
+        text = DG_S("false");
+    return typed ? dg_yaml_plain_scalar(r->arena, text)
+                 : (struct dg_node){.kind = DG_STRING, .text = text};
 }
 
 static enum dg_status read_alias(struct dg_node *out, struct reader *r, unsigned depth)
@@ -275,11 +280,11 @@ static enum dg_status read_stream(struct dg_node *out, struct reader *r)
     return DG_OK;
 }
 
-enum dg_status dg_yaml_parse_all(const struct dg_node **out, struct dg_arena *arena,
-                                 struct dg_str bytes, struct dg_error *err)
+static enum dg_status parse_all(const struct dg_node **out, struct dg_arena *arena,
+                                struct dg_str bytes, bool old_booleans, struct dg_error *err)
 {
     struct dg_node *documents = DG_NEW(arena, struct dg_node);
-    struct reader r = {.arena = arena, .err = err};
+    struct reader r = {.arena = arena, .err = err, .old_booleans = old_booleans};
 
     DG_TRY(dg_text_decode(&r.text, arena, bytes, err));
     if (!yaml_parser_initialize(&r.parser))
@@ -294,13 +299,13 @@ enum dg_status dg_yaml_parse_all(const struct dg_node **out, struct dg_arena *ar
     return st;
 }
 
-enum dg_status dg_yaml_parse(const struct dg_node **out, struct dg_arena *arena,
-                             struct dg_str bytes, struct dg_error *err)
+static enum dg_status parse_one(const struct dg_node **out, struct dg_arena *arena,
+                                struct dg_str bytes, bool old_booleans, struct dg_error *err)
 {
     static const struct dg_node empty = {.kind = DG_NULL, .line = 1, .text = {"null", 4}};
     const struct dg_node *documents;
 
-    DG_TRY(dg_yaml_parse_all(&documents, arena, bytes, err));
+    DG_TRY(parse_all(&documents, arena, bytes, old_booleans, err));
     *out = &empty;
     /* A stray "---" makes an empty document, which says nothing. */
     DG_EACH (document, documents) {
@@ -312,4 +317,22 @@ enum dg_status dg_yaml_parse(const struct dg_node **out, struct dg_arena *arena,
         *out = document;
     }
     return DG_OK;
+}
+
+enum dg_status dg_yaml_parse_all(const struct dg_node **out, struct dg_arena *arena,
+                                 struct dg_str bytes, struct dg_error *err)
+{
+    return parse_all(out, arena, bytes, false, err);
+}
+
+enum dg_status dg_yaml_parse(const struct dg_node **out, struct dg_arena *arena,
+                             struct dg_str bytes, struct dg_error *err)
+{
+    return parse_one(out, arena, bytes, false, err);
+}
+
+enum dg_status dg_yaml_1_1_parse(const struct dg_node **out, struct dg_arena *arena,
+                                 struct dg_str bytes, struct dg_error *err)
+{
+    return parse_one(out, arena, bytes, true, err);
 }

@@ -102,7 +102,7 @@ struct dg_broker {
     bool lists_filters;           /* That attribute is a list, of which any may match. */
 
     /* A file is this broker's if its name says so, or if it is JSON, YAML or a ".template" that has
-     * one of the words, which end with NULL. */
+     * one of the words, which end with NULL. Either may be NULL. */
     bool (*owns)(struct dg_str path);
     const char *const *words;
 
@@ -118,13 +118,17 @@ struct dg_broker {
     enum dg_status (*read)(struct dg_graph *graph, const struct dg_broker_files *files,
                            struct dg_error *err);
 
+    /* The name in a longer form of address, such as an ARN; or NULL. */
+    struct dg_str (*name_in)(struct dg_str address);
+
     /* Adds the built-in resources and implicit edges that a graph lacks, as one does that was
-     * stored or merged. Doing it twice adds nothing. */
+     * stored or merged. Doing it twice adds nothing. NULL if there are none. */
     void (*furnish)(struct dg_graph *graph);
 
     /* Whether the edge takes the message that is at its start. *next is that message; to hand on
      * another, point it at a new one in scratch. The edge's passage and doubts, and whether it is
-     * disabled, are for the caller to weigh. */
+     * disabled, are for the caller to weigh. A broker that has no edges leaves out this and the
+     * three that follow. */
     struct dg_verdict (*accepts)(const struct dg_message **next, struct dg_arena *scratch,
                                  struct dg_graph *graph, struct dg_edge *edge,
                                  const struct dg_visit *visit);

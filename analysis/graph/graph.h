@@ -41,7 +41,7 @@ enum dg_bound_kind { DG_UNBOUNDED, DG_BOUNDED, DG_BOUND_UNKNOWN };
 struct dg_bound {
     enum dg_bound_kind kind;
     int64_t value;
-    struct dg_note note; /* Where it is set and, if it is unknown, why. */
+    struct dg_note note; /* Where it is set, and why it is unknown or what it assumes. */
 };
 
 /* Whether the broker itself may hand a message on. */
@@ -122,6 +122,7 @@ struct dg_edge {
     enum dg_edge_kind kind;
     struct dg_resource *from, *to;
     const struct dg_node *filter; /* For the broker's operations; or NULL. */
+    const struct dg_node *facts;  /* The same. */
     void *compiled;               /* Theirs too, as a cache in the graph's arena. */
     bool implicit;                /* The broker has it without being told. */
     struct dg_location where;

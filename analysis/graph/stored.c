@@ -94,6 +94,7 @@ static const struct dg_slot edge_fields[] = {
     {FIELD("from", RESOURCE, from)},
     {FIELD("to", RESOURCE, to)},
     {FIELD("filter", NODE, filter)},
+    {FIELD("facts", NODE, facts)},
     {FIELD("implicit", BOOL, implicit)},
     {FIELD("at", PLACE, where)},
     {NOTE("disabled", disabled)},

@@ -42,7 +42,8 @@ static void add_fault(struct reading *reading, struct dg_arena *arena, struct dg
                 .file = path,
                 .line = why->line,
                 .message = dg_str_copy(arena, dg_cstr(why->message)),
-                .doubtful = !broker->owns(path) || dg_str_has(dg_path_name(path), "template"),
+                .doubtful = !broker->owns || !broker->owns(path) ||
+                            dg_str_has(dg_path_name(path), "template"),
                 .broker = broker,
             });
 }

@@ -268,8 +268,10 @@ static bool any_is_explicit(const struct dg_edges *edges)
 
 bool dg_resource_is_listed(const struct dg_resource *resource)
 {
-    return resource->presence != DG_BUILT_IN || any_is_explicit(&resource->out) ||
-           any_is_explicit(&resource->in);
+    if (resource->entity->invoked)
+        return resource->in.len > 0;
+    return resource->presence != DG_BUILT_IN || resource->entity->stores ||
+           any_is_explicit(&resource->out) || any_is_explicit(&resource->in);
 }
 
 static void embed(const struct lister *lister, struct json_object *attributes)

@@ -38,7 +38,7 @@ struct json_object *dg_list_relationship(struct dg_inventory *inventory, const c
 
 void dg_list_graph(struct dg_inventory *inventory, const struct dg_graph *graph);
 
-/* Built-in resources that nothing uses are not worth inventory. */
+/* Built-in routers that nothing uses, and code that nothing feeds, are not worth inventory. */
 bool dg_resource_is_listed(const struct dg_resource *resource);
 
 /* The file for a catalog's brokers. */

@@ -212,7 +212,8 @@ static void find_target(struct dg_dead_letter *dead_letter, const struct dg_grap
 
 static void finish(struct dg_graph *graph)
 {
-    graph->broker->furnish(graph);
+    if (graph->broker->furnish)
+        graph->broker->furnish(graph);
     DG_EACH (resource, &graph->resources)
         find_target(&(*resource)->dead_letter, graph, (*resource)->scope);
     DG_EACH (edge, &graph->edges)

@@ -1,12 +1,112 @@
-#include "analysis/brokers/brokers.h"
+#include "analysis/brokers/servicebus/servicebus.h"
 
-static const struct dg_entity entities[] = {
-    {"servicebus", "topic", "servicebus-topic", .addressable = true},
-    {"servicebus", "queue", "servicebus", .stores = true, .addressable = true},
-    {"servicebus", "subscription", "servicebus", .stores = true},
-    {"servicebus", "deadletterqueue", "servicebus", .stores = true},
+#include "analysis/brokers/brokers.h"
+#include "analysis/doc/parse.h"
+#include "analysis/doc/text.h"
+
+const struct dg_entity dg_bus_entities[] = {
+    [DG_BUS_TOPIC] = {"servicebus", "topic", "servicebus-topic", .addressable = true},
+    [DG_BUS_QUEUE] = {"servicebus", "queue", "servicebus", .stores = true, .addressable = true},
+    [DG_BUS_SUBSCRIPTION] = {"servicebus", "subscription", "servicebus", .stores = true},
+    [DG_BUS_DEAD_LETTERS] = {"servicebus", "deadletterqueue", "servicebus", .stores = true},
     {0},
 };
 
+static const char *const words[] = {"Microsoft.ServiceBus/", "microsoft.servicebus/",
+                                    "Microsoft.Servicebus/", "deploymentParameters.json", NULL};
+
+static enum dg_status parse(const struct dg_node **out, struct dg_arena *arena, struct dg_str path,
+                            struct dg_str bytes, struct dg_error *err)
+{
+    struct dg_str text;
+
+    (void)path;
+    *out = NULL;
+    DG_TRY(dg_text_decode(&text, arena, bytes, err));
+
+    enum dg_status status = dg_json_parse(out, arena, dg_arm_strict_json(arena, text), err);
+    if (status != DG_OK || !(dg_arm_get(*out, "resources") || dg_arm_is_parameter_file(*out)))
+        *out = NULL;
+    return dg_str_has(text, "\"resources\"") ? status : DG_OK;
+}
+
+static bool covers_use(const struct dg_node *rights, const struct dg_use *use)
+{
+    struct dg_str entity = dg_node_text(rights, "entity"), name = use->resource->name;
+    struct dg_str below = dg_str_slice(name, entity.len, name.len);
+    struct dg_str space = dg_node_text(rights, "namespace"), scope = use->resource->scope;
+
+    if (!dg_str_eq(space, scope) && !dg_is_symbolic(space) && !dg_is_symbolic(scope))
+        return false;
+    return !entity.len || (dg_str_eq_nocase(dg_str_slice(name, 0, entity.len), entity) &&
+                           (!below.len || below.ptr[0] == '/'));
+}
+
+static struct dg_verdict grants(struct dg_arena *arena, const struct dg_node *list,
+                                const char *right)
+{
+    DG_EACH (each, dg_node_elements(list))
+        if (dg_str_eq_nocase(each->text, dg_cstr(right)) ||
+            dg_str_eq_nocase(each->text, DG_S("Manage")))
+            return dg_sure(true);
+    return dg_first_symbol(list).len
+               ? dg_maybe(dg_depends_on(arena, "a shared access rule", dg_first_symbol(list)))
+               : dg_sure(false);
+}
+
+/* Access can also come from a role assignment, so a refusal is never conclusive. */
+static struct dg_permit permits(struct dg_arena *arena, struct dg_graph *graph,
+                                const struct dg_use *use)
+{
+    const struct dg_identities *rules = dg_graph_identities(graph, use->identity);
+    const char *right = use->action == DG_PUBLISH ? "Send" : "Listen";
+    struct dg_permit permit = {.where = use->resource->where};
+    bool keys_are_off = dg_node_is_true(dg_node_get(use->resource->facts, "keysOff"));
+
+    if (dg_str_eq_nocase(use->identity, DG_S("RootManageSharedAccessKey"))) {
+        permit.verdict = dg_sure(true);
+    } else if (!rules->len && (keys_are_off || !graph->identities.len)) {
+        permit.verdict =
+            dg_maybe(DG_S("it is no shared access rule, and role assignments are not read"));
+        return permit;
+    }
+    DG_EACH (rule, rules) {
+        permit.where = (*rule)->where;
+        if (covers_use((*rule)->rights, use))
+            permit.verdict = dg_either(
+                permit.verdict, grants(arena, dg_node_get((*rule)->rights, "rights"), right));
+    }
+    if (keys_are_off)
+        permit.verdict =
+            (struct dg_verdict){.why = DG_S("the namespace has its keys switched off")};
+    else if (permit.verdict.truth == DG_NO)
+        permit.verdict.why =
+            dg_str_format(arena, "no shared access rule of that name gives %s there", right);
+    return permit;
+}
+
+static void compare(struct dg_report *out, struct dg_arena *arena, const struct dg_resource *before,
+                    const struct dg_resource *after)
+{
+    if (dg_node_get(before->facts, "rules") && !dg_node_get(after->facts, "rules") &&
+        after->presence == DG_IN_FILES)
+        DG_REPORT(out, arena, DG_RULE_LAST_RULE_REMOVED, after->where, {"queue", after->name});
+}
+
 const struct dg_broker dg_servicebus = {
-    .name = "servicebus", .title = "Azure Service Bus", .entities = entities};
+    .name = "servicebus",
+    .title = "Service Bus",
+    .entities = dg_bus_entities,
+    .speaks_amqp = true,
+    .ignores_case = true,
+    .filter_attribute = "rules",
+    .lists_filters = true,
+    .words = words,
+    .parse = parse,
+    .read = dg_bus_read,
+    .accepts = dg_bus_accepts,
+    .describe = dg_bus_describe,
+    .covers = dg_bus_covers,
+    .permits = permits,
+    .compare = compare,
+};

@@ -1,0 +1,142 @@
+/* aws.h: what the parts of the reader for SNS, SQS and EventBridge share. Private to this folder.
+ *
+ * Stored trees: an edge's filter is {scope, pattern}, and its facts say what the receiver gets:
+ * {envelope}, {inputPath}, {input} or {transformed}. A resource's facts are {arns, policies}. An
+ * identity's rights are {arn, policy}.
+ */
+#ifndef DG_AWS_H
+#define DG_AWS_H
+
+#include "analysis/brokers/aws/iam.h"
+#include "analysis/brokers/aws/pattern.h"
+#include "analysis/brokers/aws/template/template.h"
+#include "analysis/doc/build.h"
+
+extern const struct dg_entity dg_aws_entities[];
+
+enum dg_aws_kind {
+    DG_AWS_TOPIC,
+    DG_AWS_QUEUE,
+    DG_AWS_BUS,
+    DG_AWS_RULE,
+    DG_AWS_FUNCTION,
+    DG_AWS_ENDPOINT, /* Any other thing that a topic or a rule hands messages to. */
+    DG_AWS_ROLE,     /* This and the rest are not in the graph. Users and groups count as roles. */
+    DG_AWS_KEY,
+    DG_AWS_MANAGED_POLICY,
+};
+
+struct dg_aws_policy {
+    const struct dg_node *document;
+    struct dg_location where;
+    struct dg_str id;  /* Of the resource that sets it. */
+    bool is_generated; /* By a connector, which is known to work. */
+};
+
+/* Something that the templates declare or refer to. */
+struct dg_aws_thing {
+    enum dg_aws_kind kind;
+    const struct dg_cfn_resource *declared; /* NULL if it is elsewhere. */
+    struct dg_resource *resource;           /* NULL if it is of no kind that a graph has. */
+    struct dg_str name;                     /* The physical one. */
+    struct dg_strs arns;                    /* Every spelling that was met. */
+    struct DG_VEC(struct dg_aws_policy) policies;
+    struct dg_aws_thing *role; /* That a function or other code runs as. */
+    struct dg_strs users;      /* Of a role: the names of that code. */
+    bool is_fifo;
+};
+
+struct dg_aws_stack {
+    struct dg_arena *arena;
+    struct dg_graph *graph;
+    struct dg_cfn *cfn;
+    struct dg_map things;      /* By kind and physical name. */
+    struct dg_map by_resource; /* By the address of a struct dg_cfn_resource. */
+};
+
+/* things.c */
+
+void dg_aws_declare_all(struct dg_aws_stack *stack);
+
+/* NULL if the resource is of no interest, or does not exist. */
+struct dg_aws_thing *dg_aws_thing_of(const struct dg_aws_stack *stack,
+                                     const struct dg_cfn_resource *resource);
+
+/* What an ARN, URL or name in a resource refers to, which is made up if it is not declared. NULL
+ * if the reference is no text. */
+struct dg_aws_thing *dg_aws_resolve(struct dg_aws_stack *stack, const struct dg_cfn_resource *from,
+                                    enum dg_aws_kind kind, const struct dg_node *reference);
+
+/* What kind of thing an ARN names. */
+enum dg_aws_kind dg_aws_kind_of(struct dg_str arn);
+
+/* The role that a function or state machine runs as; or NULL. */
+struct dg_aws_thing *dg_aws_role_of(struct dg_aws_stack *stack, const struct dg_cfn_resource *code);
+
+/* Where a value of the resource is written, or else where the resource is. */
+struct dg_location dg_aws_place(const struct dg_cfn_resource *resource,
+                                const struct dg_node *value);
+
+/* settings.c */
+
+struct dg_aws_range {
+    const char *name;
+    int64_t least, usual, most, scale;
+};
+
+/* A setting, which has its usual value if it is absent. One out of range is remarked on. */
+struct dg_bound dg_aws_setting(struct dg_aws_stack *stack, const struct dg_cfn_resource *resource,
+                               struct dg_cfn_value value, struct dg_aws_range range);
+
+void dg_aws_refuse(struct dg_aws_stack *stack, const struct dg_cfn_resource *resource,
+                   struct dg_location where, struct dg_str why);
+
+void dg_aws_read_queues(struct dg_aws_stack *stack);
+
+/* policies.c */
+
+void dg_aws_read_policies(struct dg_aws_stack *stack);
+
+/* Adds the identities and the resources' facts, once every reference has been met. */
+void dg_aws_publish_policies(struct dg_aws_stack *stack);
+
+/* grants.c */
+
+/* One entry of a SAM function's Policies, or a managed policy's name or ARN, as a document. */
+const struct dg_node *dg_aws_named_policy(struct dg_arena *arena, const struct dg_node *entry);
+
+/* A document that allows the actions, which are separated by spaces. principal may be NULL. */
+const struct dg_node *dg_aws_grant(struct dg_arena *arena, const char *actions,
+                                   struct dg_str resource, const struct dg_node *principal,
+                                   struct dg_str source);
+
+/* access.c */
+
+/* Whether a topic or rule may hand a message to the target. role may be NULL. */
+struct dg_passage dg_aws_passage(struct dg_aws_stack *stack, const struct dg_aws_thing *source,
+                                 const struct dg_aws_thing *target,
+                                 const struct dg_aws_thing *role);
+
+/* Whether a function may poll a queue. */
+struct dg_passage dg_aws_polling(struct dg_aws_stack *stack, const struct dg_aws_thing *queue,
+                                 const struct dg_aws_thing *function);
+
+struct dg_permit dg_aws_permits(struct dg_arena *arena, struct dg_graph *graph,
+                                const struct dg_use *use);
+
+/* wiring.c */
+
+void dg_aws_read_routes(struct dg_aws_stack *stack);
+
+/* routing.c */
+
+const struct dg_aws_pattern *dg_aws_filter_of(struct dg_arena *arena, const struct dg_edge *edge);
+
+struct dg_verdict dg_aws_accepts(const struct dg_message **next, struct dg_arena *scratch,
+                                 struct dg_graph *graph, struct dg_edge *edge,
+                                 const struct dg_visit *visit);
+struct dg_str dg_aws_describe(struct dg_arena *arena, const struct dg_edge *edge);
+bool dg_aws_covers(struct dg_arena *scratch, const struct dg_edge *wider,
+                   const struct dg_edge *narrower);
+
+#endif

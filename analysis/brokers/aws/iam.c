@@ -1,0 +1,296 @@
+#include "analysis/brokers/aws/iam.h"
+
+#include "analysis/brokers/aws/template/template.h"
+
+enum { ARN_PARTS = 6 };
+
+struct inquiry {
+    struct dg_arena *arena;
+    const struct dg_iam_request *request;
+};
+
+typedef struct dg_verdict matcher(const struct inquiry *inquiry, struct dg_str pattern);
+
+struct dg_node dg_iam_list(const struct dg_node *node)
+{
+    if (dg_node_is(node, DG_ARRAY))
+        return *node;
+    return (struct dg_node){DG_ARRAY, .at = node, .len = node != NULL};
+}
+
+static struct dg_verdict verdict_of(const struct inquiry *inquiry, enum dg_truth truth,
+                                    struct dg_str pattern, struct dg_str value)
+{
+    if (truth != DG_MAYBE)
+        return dg_sure(truth == DG_YES);
+    return dg_maybe(dg_depends_on(
+        inquiry->arena, "a policy",
+        dg_is_symbolic(pattern) && !dg_str_starts(pattern, "arn:") ? pattern : value));
+}
+
+static size_t split_arn(struct dg_str *parts, struct dg_str arn)
+{
+    size_t count = 0;
+
+    if (!dg_str_starts(arn, "arn:"))
+        return 0;
+    while (count < ARN_PARTS - 1 && dg_str_split(&parts[count], &arn, ':'))
+        count++;
+    parts[count] = arn;
+    return count + (arn.ptr != NULL);
+}
+
+/* CloudFormation makes a name from the stack's, the logical id and some random letters. */
+static enum dg_truth name_matches(struct dg_arena *arena, struct dg_str pattern, struct dg_str name)
+{
+    bool is_exact = !dg_str_has(pattern, "*") && !dg_str_has(pattern, "?");
+
+    if (!is_exact || dg_str_eq(pattern, name))
+        return dg_symbolic_match(arena, pattern, name, true);
+    if (dg_cfn_is_generated(pattern))
+        return dg_is_symbol(name) && !dg_cfn_is_generated(name) ? DG_MAYBE : DG_NO;
+    if (!dg_cfn_is_generated(name) || dg_is_symbol(pattern))
+        return dg_symbolic_match(arena, pattern, name, true);
+
+    struct dg_str id = dg_str_slice(name, dg_str_rfind(name, ' ') + 1, name.len - 1);
+    id = dg_str_slice(id, 0, dg_str_find(id, DG_S("@")));
+    return dg_str_find(pattern, id) == DG_NOWHERE ? DG_NO : DG_MAYBE;
+}
+
+enum dg_truth dg_iam_arn_matches(struct dg_arena *arena, struct dg_str pattern, struct dg_str arn)
+{
+    struct dg_str wanted[ARN_PARTS], parts[ARN_PARTS];
+
+    if (dg_str_starts(pattern, "https://") ||
+        (dg_is_symbol(pattern) && dg_cfn_is_generated(pattern)))
+        return DG_NO;
+    if (split_arn(wanted, pattern) < ARN_PARTS || split_arn(parts, arn) < ARN_PARTS)
+        return dg_symbolic_match(arena, pattern, arn, true);
+
+    enum dg_truth truth = name_matches(arena, wanted[ARN_PARTS - 1], parts[ARN_PARTS - 1]);
+    for (size_t i = 1; i < ARN_PARTS - 1; i++) {
+        enum dg_truth part = dg_symbolic_match(arena, wanted[i], parts[i], true);
+
+        truth = part < truth ? part : truth;
+    }
+    return truth;
+}
+
+static struct dg_verdict any_arn_matches(const struct inquiry *inquiry, struct dg_str pattern,
+                                         const struct dg_strs *arns)
+{
+    struct dg_verdict verdict = dg_sure(false);
+
+    DG_EACH (arn, arns)
+        verdict = dg_either(
+            verdict,
+            verdict_of(inquiry, dg_iam_arn_matches(inquiry->arena, pattern, *arn), pattern, *arn));
+    return verdict;
+}
+
+static struct dg_verdict resource_matches(const struct inquiry *inquiry, struct dg_str pattern)
+{
+    return any_arn_matches(inquiry, pattern, &inquiry->request->resources);
+}
+
+static struct dg_verdict action_matches(const struct inquiry *inquiry, struct dg_str pattern)
+{
+    struct dg_arena *arena = inquiry->arena;
+
+    return verdict_of(inquiry,
+                      dg_symbolic_match(arena, dg_str_lower(arena, pattern),
+                                        dg_str_lower(arena, dg_cstr(inquiry->request->action)),
+                                        true),
+                      pattern, pattern);
+}
+
+static struct dg_verdict service_matches(const struct inquiry *inquiry, struct dg_str pattern)
+{
+    const char *service = inquiry->request->service;
+
+    return verdict_of(inquiry,
+                      service ? dg_symbolic_match(inquiry->arena, pattern, dg_cstr(service), true)
+                              : DG_NO,
+                      pattern, pattern);
+}
+
+/* To name an account is to leave the matter to its identities' own policies. */
+static struct dg_verdict identity_matches(const struct inquiry *inquiry, struct dg_str pattern)
+{
+    struct dg_str identity = inquiry->request->identity;
+
+    if (dg_str_is(pattern, "*"))
+        return dg_sure(true);
+    if (inquiry->request->service || dg_str_is(pattern, DG_CFN_ACCOUNT) ||
+        dg_str_ends(pattern, ":root"))
+        return dg_sure(false);
+    return verdict_of(inquiry, dg_iam_arn_matches(inquiry->arena, pattern, identity), pattern,
+                      identity);
+}
+
+static struct dg_verdict any(const struct inquiry *inquiry, const struct dg_node *node,
+                             matcher *matches)
+{
+    struct dg_node patterns = dg_iam_list(node);
+    struct dg_verdict verdict = dg_sure(false);
+
+    DG_EACH (pattern, &patterns)
+        verdict = dg_either(verdict, matches(inquiry, pattern->text));
+    return verdict;
+}
+
+static struct dg_verdict principal_matches(const struct inquiry *inquiry,
+                                           const struct dg_node *node)
+{
+    if (node->kind != DG_OBJECT)
+        return dg_node_is_symbol(node) ? verdict_of(inquiry, DG_MAYBE, node->text, node->text)
+                                       : any(inquiry, node, identity_matches);
+    return dg_either(any(inquiry, dg_node_get(node, "Service"), service_matches),
+                     any(inquiry, dg_node_get(node, "AWS"), identity_matches));
+}
+
+static struct dg_verdict element_matches(const struct inquiry *inquiry,
+                                         const struct dg_node *statement, const char *name,
+                                         const char *negation, matcher *matches)
+{
+    const struct dg_node *listed = dg_node_get(statement, name);
+    const struct dg_node *node = listed ? listed : dg_node_get(statement, negation);
+
+    if (!node)
+        return dg_sure(true);
+
+    struct dg_verdict verdict =
+        matches ? any(inquiry, node, matches) : principal_matches(inquiry, node);
+    return listed ? verdict : dg_negated(verdict);
+}
+
+/* The values that a request has for a key. False if that is not known. */
+static bool context_of(struct dg_strs *values, const struct inquiry *inquiry, struct dg_str key)
+{
+    const struct dg_iam_request *request = inquiry->request;
+    struct dg_arena *arena = inquiry->arena;
+    bool of_identity = dg_str_in(key, "aws:principalarn aws:principalaccount");
+
+    if (dg_str_is(key, "aws:securetransport"))
+        DG_PUSH(arena, values, DG_S("true"));
+    else if (dg_str_is(key, "aws:principalisawsservice"))
+        DG_PUSH(arena, values, dg_cstr(request->service ? "true" : "false"));
+    else if (!of_identity &&
+             !dg_str_in(key,
+                        "aws:sourcearn aws:sourceaccount aws:sourceowner aws:principalservicename"))
+        return false;
+    else if (of_identity == (request->service != NULL))
+        return true;
+    else if (dg_str_is(key, "aws:sourcearn"))
+        *values = request->sources;
+    else if (dg_str_is(key, "aws:principalarn"))
+        DG_PUSH(arena, values, request->identity);
+    else if (dg_str_is(key, "aws:principalservicename"))
+        DG_PUSH(arena, values, dg_cstr(request->service));
+    else
+        DG_PUSH(arena, values, DG_S(DG_CFN_ACCOUNT));
+    return true;
+}
+
+static struct dg_verdict compare(const struct inquiry *inquiry, struct dg_str test,
+                                 struct dg_str pattern, struct dg_str value)
+{
+    struct dg_arena *arena = inquiry->arena;
+    bool globs = dg_str_starts(test, "Arn") || dg_str_ends(test, "Like");
+
+    if (dg_str_is(test, "Bool") || dg_str_ends(test, "IgnoreCase"))
+        pattern = dg_str_lower(arena, pattern), value = dg_str_lower(arena, value);
+    if (!globs && (dg_str_has(pattern, "*") || dg_str_has(pattern, "?")))
+        return dg_sure(false);
+    return verdict_of(inquiry, dg_iam_arn_matches(arena, pattern, value), pattern, value);
+}
+
+static struct dg_verdict key_holds(const struct inquiry *inquiry, struct dg_str test,
+                                   const struct dg_node *key)
+{
+    struct dg_node patterns = dg_iam_list(key);
+    struct dg_verdict verdict = dg_sure(false);
+    struct dg_strs values = {0};
+    bool if_absent = dg_str_chop(&test, "IfExists");
+
+    if_absent |= dg_str_eat(&test, "ForAllValues:");
+
+    bool for_any = dg_str_eat(&test, "ForAnyValue:"), negated = dg_str_has(test, "Not");
+    if (!context_of(&values, inquiry, dg_str_lower(inquiry->arena, key->key)) ||
+        !dg_str_in(test,
+                   "Null Bool ArnEquals ArnLike ArnNotEquals ArnNotLike StringEquals StringLike "
+                   "StringNotEquals StringNotLike StringEqualsIgnoreCase "
+                   "StringNotEqualsIgnoreCase"))
+        return dg_maybe(
+            dg_str_format(inquiry->arena, "a policy has a condition on %.*s", DG_FMT(key->key)));
+    if (dg_str_is(test, "Null"))
+        return dg_sure((dg_cfn_flag(patterns.at, false) == DG_YES) == !values.len);
+    if (!values.len)
+        return dg_sure(if_absent || (negated && !for_any));
+    DG_EACH (pattern, &patterns)
+        DG_EACH (value, &values)
+            verdict = dg_either(verdict, compare(inquiry, test, pattern->text, *value));
+    return negated ? dg_negated(verdict) : verdict;
+}
+
+static struct dg_verdict conditions_hold(const struct inquiry *inquiry, const struct dg_node *tests)
+{
+    struct dg_verdict verdict = dg_sure(true);
+
+    if (dg_node_is_symbol(tests))
+        return verdict_of(inquiry, DG_MAYBE, tests->text, tests->text);
+    DG_EACH (test, dg_node_members(tests)) {
+        if (dg_node_is_symbol(test))
+            verdict = dg_both(verdict, verdict_of(inquiry, DG_MAYBE, test->text, test->text));
+        DG_EACH (key, dg_node_members(test))
+            verdict = dg_both(verdict, key_holds(inquiry, test->key, key));
+    }
+    return verdict;
+}
+
+static struct dg_verdict applies(const struct inquiry *inquiry, const struct dg_node *statement)
+{
+    struct dg_verdict verdict =
+        element_matches(inquiry, statement, "Action", "NotAction", action_matches);
+
+    if (verdict.truth == DG_NO)
+        return verdict;
+    verdict = dg_both(
+        verdict, element_matches(inquiry, statement, "Resource", "NotResource", resource_matches));
+    verdict =
+        dg_both(verdict, element_matches(inquiry, statement, "Principal", "NotPrincipal", NULL));
+    return dg_both(verdict, conditions_hold(inquiry, dg_node_get(statement, "Condition")));
+}
+
+void dg_iam_ask(struct dg_iam_answer *answer, struct dg_arena *arena,
+                const struct dg_node *document, const struct dg_iam_request *request)
+{
+    const struct inquiry inquiry = {arena, request};
+    struct dg_node statements = dg_iam_list(
+        dg_node_is(document, DG_OBJECT) ? dg_node_get(document, "Statement") : document);
+
+    DG_EACH (statement, &statements) {
+        struct dg_str effect = dg_node_text(statement, "Effect");
+        struct dg_str hidden = statement->kind == DG_OBJECT ? effect : dg_first_symbol(statement);
+        struct dg_verdict verdict = applies(&inquiry, statement);
+
+        if (dg_is_symbolic(hidden))
+            verdict = dg_both(verdict, dg_maybe(dg_depends_on(arena, "a policy", hidden)));
+        else if (!effect.len)
+            continue;
+        if (!dg_str_is(effect, "Deny"))
+            answer->allowed = dg_either(answer->allowed, verdict);
+        if (dg_str_is(effect, "Deny") || dg_is_symbolic(effect)) {
+            answer->deny_line =
+                verdict.truth > answer->denied.truth ? statement->line : answer->deny_line;
+            answer->denied = dg_either(answer->denied, verdict);
+        } else if (verdict.truth == DG_YES && !dg_node_get(statement, "Condition")) {
+            answer->unconditional = true;
+        }
+    }
+}
+
+struct dg_verdict dg_iam_verdict(const struct dg_iam_answer *answer)
+{
+    return dg_both(answer->allowed, dg_negated(answer->denied));
+}

@@ -1,0 +1,263 @@
+/* Gives each queue, topic, function, key and role the policy documents that are set on it. */
+#include "analysis/brokers/aws/aws.h"
+
+/* A policy that may not exist is one whose content is not known. */
+static void attach(struct dg_aws_stack *stack, struct dg_aws_thing *thing,
+                   const struct dg_cfn_resource *from, const struct dg_node *document)
+{
+    struct dg_cfn_presence presence = dg_cfn_exists(from);
+    struct dg_aws_policy policy = {dg_cfn_as_json(stack->arena, document), from->where, from->id,
+                                   dg_str_is(from->type, "AWS::Serverless::Connector")};
+
+    if (!thing || !document || presence.truth == DG_NO)
+        return;
+    if (presence.truth == DG_MAYBE &&
+        !(thing->declared &&
+          dg_str_eq(dg_cfn_exists(thing->declared).condition, presence.condition)))
+        policy.document = dg_build_text(
+            stack->arena, dg_symbol(stack->arena, dg_str_format(stack->arena, "the condition %.*s",
+                                                                DG_FMT(presence.condition))));
+    DG_PUSH(stack->arena, &thing->policies, policy);
+}
+
+static void attach_to_each(struct dg_aws_stack *stack, const struct dg_cfn_resource *from,
+                           enum dg_aws_kind kind, const char *property,
+                           const struct dg_node *document)
+{
+    struct dg_node references = dg_iam_list(dg_cfn_property(from, property).node);
+
+    DG_EACH (reference, &references)
+        attach(stack, dg_aws_resolve(stack, from, kind, reference), from, document);
+}
+
+static const struct dg_node *document_of(const struct dg_cfn_resource *resource)
+{
+    return dg_cfn_property(resource, "PolicyDocument").node;
+}
+
+static void attach_named(struct dg_aws_stack *stack, struct dg_aws_thing *role,
+                         const struct dg_cfn_resource *from, const char *property)
+{
+    struct dg_node entries = dg_iam_list(dg_cfn_property(from, property).node);
+
+    DG_EACH (entry, &entries) {
+        const struct dg_aws_thing *own = dg_aws_resolve(stack, from, DG_AWS_MANAGED_POLICY, entry);
+
+        if (own && own->declared)
+            attach(stack, role, own->declared, document_of(own->declared));
+        else
+            attach(stack, role, from, dg_aws_named_policy(stack->arena, entry));
+    }
+}
+
+static void read_role(struct dg_aws_stack *stack, const struct dg_cfn_resource *resource)
+{
+    struct dg_aws_thing *role = dg_aws_thing_of(stack, resource);
+    struct dg_node inline_policies = dg_iam_list(dg_cfn_property(resource, "Policies").node);
+
+    DG_EACH (policy, &inline_policies)
+        attach(stack, role, resource,
+               policy->kind == DG_OBJECT ? dg_node_get(policy, "PolicyDocument") : policy);
+    attach_named(stack, role, resource, "ManagedPolicyArns");
+    attach_named(stack, role, resource, "SamPolicies");
+    if (dg_cfn_property(resource, "Groups").node)
+        attach(stack, role, resource, dg_build_text(stack->arena, DG_S("${the user's groups}")));
+}
+
+static void read_identity_policy(struct dg_aws_stack *stack, const struct dg_cfn_resource *resource)
+{
+    static const char *const holders[] = {"Roles", "Users", "RoleName", "UserName"};
+    const struct dg_node *named = dg_cfn_property(resource, "SamPolicies").node;
+
+    for (size_t i = 0; i < DG_COUNT(holders); i++)
+        attach_to_each(stack, resource, DG_AWS_ROLE, holders[i],
+                       named ? dg_aws_named_policy(stack->arena, named) : document_of(resource));
+}
+
+static const struct dg_node *service(struct dg_arena *arena, const struct dg_node *name)
+{
+    return DG_OBJECT_OF(arena, {"Service", name});
+}
+
+static void read_permission(struct dg_aws_stack *stack, const struct dg_cfn_resource *resource)
+{
+    attach_to_each(stack, resource, DG_AWS_FUNCTION, "FunctionName",
+                   dg_aws_grant(stack->arena, "lambda:InvokeFunction", DG_S("*"),
+                                service(stack->arena, dg_cfn_property(resource, "Principal").node),
+                                dg_node_string(dg_cfn_property(resource, "SourceArn").node)));
+}
+
+static struct dg_aws_thing *end_of(struct dg_aws_stack *stack,
+                                   const struct dg_cfn_resource *connector,
+                                   const struct dg_node *end)
+{
+    const struct dg_cfn_resource *resource =
+        dg_map_get(&connector->template->resources, dg_node_text(end, "Id"));
+    struct dg_str type = dg_node_text(end, "Type");
+    enum dg_aws_kind kind = dg_str_is(type, "AWS::SQS::Queue") ? DG_AWS_QUEUE
+                            : dg_str_is(type, "AWS::SNS::Topic")
+                                ? DG_AWS_TOPIC
+                                : dg_aws_kind_of(dg_node_text(end, "Arn"));
+
+    return resource ? dg_aws_thing_of(stack, resource)
+                    : dg_aws_resolve(stack, connector, kind, dg_node_get(end, "Arn"));
+}
+
+static void connect_ends(struct dg_aws_stack *stack, const struct dg_cfn_resource *connector,
+                         struct dg_aws_thing *source, struct dg_aws_thing *target, bool writes)
+{
+    static const char all_writes[] =
+        "sqs:SendMessage sns:Publish events:PutEvents lambda:InvokeFunction";
+    struct dg_arena *arena = stack->arena;
+    bool by_topic = source->kind == DG_AWS_TOPIC;
+
+    if (!source->arns.len || !target->arns.len)
+        return;
+    if (source->kind == DG_AWS_QUEUE)
+        attach(
+            stack, target->role, connector,
+            dg_aws_grant(arena,
+                         writes ? "sqs:DeleteMessage" : "sqs:ReceiveMessage sqs:GetQueueAttributes",
+                         source->arns.at[0], NULL, DG_S("")));
+    else if (writes && (by_topic || source->kind == DG_AWS_RULE))
+        attach(stack, target, connector,
+               dg_aws_grant(
+                   arena, all_writes, DG_S("*"),
+                   service(arena, dg_build_text(arena, dg_cstr(by_topic ? "sns.amazonaws.com"
+                                                                        : "events.amazonaws.com"))),
+                   source->arns.at[0]));
+    else
+        attach(stack, source->role, connector,
+               dg_aws_grant(arena, writes ? all_writes : "sqs:ReceiveMessage", target->arns.at[0],
+                            NULL, DG_S("")));
+}
+
+static void read_connector(struct dg_aws_stack *stack, const struct dg_cfn_resource *connector)
+{
+    struct dg_aws_thing *source =
+        end_of(stack, connector, dg_cfn_property(connector, "Source").node);
+    struct dg_node targets = dg_iam_list(dg_cfn_property(connector, "Destination").node);
+    struct dg_node permissions = dg_iam_list(dg_cfn_property(connector, "Permissions").node);
+
+    DG_EACH (end, &targets) {
+        struct dg_aws_thing *target = end_of(stack, connector, end);
+
+        DG_EACH (permission, &permissions)
+            if (source && target)
+                connect_ends(stack, connector, source, target,
+                             dg_str_is(permission->text, "Write"));
+    }
+}
+
+static void read_policy(struct dg_aws_stack *stack, const struct dg_cfn_resource *resource)
+{
+    static const struct {
+        const char *type, *property;
+        enum dg_aws_kind kind;
+    } attached[] = {
+        {"AWS::SQS::QueuePolicy", "Queues", DG_AWS_QUEUE},
+        {"AWS::SQS::QueueInlinePolicy", "Queue", DG_AWS_QUEUE},
+        {"AWS::SNS::TopicPolicy", "Topics", DG_AWS_TOPIC},
+        {"AWS::SNS::TopicInlinePolicy", "TopicArn", DG_AWS_TOPIC},
+    };
+    struct dg_str type = resource->type;
+
+    for (size_t i = 0; i < DG_COUNT(attached); i++)
+        if (dg_str_is(type, attached[i].type))
+            attach_to_each(stack, resource, attached[i].kind, attached[i].property,
+                           document_of(resource));
+    if (dg_str_in(type, "AWS::IAM::Role AWS::IAM::User"))
+        read_role(stack, resource);
+    else if (dg_str_in(type, "AWS::IAM::Policy AWS::IAM::ManagedPolicy AWS::IAM::RolePolicy "
+                             "AWS::IAM::UserPolicy"))
+        read_identity_policy(stack, resource);
+    else if (dg_str_is(type, "AWS::Lambda::Permission"))
+        read_permission(stack, resource);
+    else if (dg_str_is(type, "AWS::Serverless::Connector"))
+        read_connector(stack, resource);
+    else if (dg_str_is(type, "AWS::KMS::Key"))
+        attach(stack, dg_aws_thing_of(stack, resource), resource,
+               dg_cfn_property(resource, "KeyPolicy").node);
+}
+
+static void find_role(struct dg_aws_stack *stack, const struct dg_cfn_resource *resource)
+{
+    struct dg_aws_thing *code = dg_aws_thing_of(stack, resource);
+
+    if (!code || (code->kind != DG_AWS_FUNCTION && code->kind != DG_AWS_ENDPOINT) ||
+        !(code->role = dg_aws_role_of(stack, resource)))
+        return;
+    DG_PUSH(stack->arena, &code->role->users, resource->id);
+    if (!dg_is_symbolic(code->name))
+        DG_PUSH(stack->arena, &code->role->users, code->name);
+}
+
+/* One connector makes one policy, whatever it grants. */
+static void check_overwriting(struct dg_aws_stack *stack, const struct dg_aws_thing *thing)
+{
+    if (thing->kind != DG_AWS_QUEUE && thing->kind != DG_AWS_TOPIC)
+        return;
+    DG_EACH (policy, &thing->policies)
+        if (!dg_str_eq(policy->id, thing->policies.at[0].id) &&
+            !dg_node_equal(policy->document, thing->policies.at[0].document)) {
+            DG_REMARK(stack->graph, DG_RULE_POLICY_OVERWRITTEN, policy->where,
+                      {"target", thing->resource->name}, {"policy", thing->policies.at[0].id},
+                      {"other", policy->id});
+            return;
+        }
+}
+
+void dg_aws_read_policies(struct dg_aws_stack *stack)
+{
+    DG_EACH (resource, &stack->cfn->resources)
+        find_role(stack, *resource);
+    DG_EACH (resource, &stack->cfn->resources)
+        read_policy(stack, *resource);
+    DG_EACH (entry, &stack->things)
+        check_overwriting(stack, entry->value);
+}
+
+static void publish_facts(struct dg_arena *arena, const struct dg_aws_thing *thing)
+{
+    struct dg_nodes arns = {0}, documents = {0};
+
+    DG_EACH (arn, &thing->arns)
+        DG_PUSH(arena, &arns, dg_build_string(*arn));
+    DG_EACH (policy, &thing->policies)
+        DG_PUSH(arena, &documents, *policy->document);
+    thing->resource->facts = DG_OBJECT_OF(arena, {"arns", dg_build_array(arena, &arns)},
+                                          {"policies", dg_build_array(arena, &documents)});
+}
+
+static void publish_role(struct dg_aws_stack *stack, struct dg_aws_thing *role)
+{
+    struct dg_arena *arena = stack->arena;
+    const struct dg_node *arn = dg_build_text(arena, role->arns.at[0]);
+    struct dg_identity identity = {.name = role->declared->id,
+                                   .rights = DG_OBJECT_OF(arena, {"arn", arn}),
+                                   .where = role->declared->where};
+
+    if (!dg_is_symbolic(role->name))
+        DG_PUSH(arena, &role->users, role->name);
+    DG_EACH (user, &role->users)
+        if (!dg_str_eq(*user, identity.name) && !dg_strs_has(&identity.aliases, *user))
+            DG_PUSH(arena, &identity.aliases, *user);
+    dg_graph_identify(stack->graph, &identity);
+    DG_EACH (policy, &role->policies) {
+        identity.rights = DG_OBJECT_OF(arena, {"arn", arn}, {"policy", policy->document});
+        identity.where = policy->where;
+        dg_graph_identify(stack->graph, &identity);
+    }
+}
+
+void dg_aws_publish_policies(struct dg_aws_stack *stack)
+{
+    DG_EACH (entry, &stack->things) {
+        struct dg_aws_thing *thing = entry->value;
+
+        if (thing->kind <= DG_AWS_BUS)
+            publish_facts(stack->arena, thing);
+        else if (thing->kind == DG_AWS_ROLE && thing->declared)
+            publish_role(stack, thing);
+    }
+}

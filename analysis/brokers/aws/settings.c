@@ -1,0 +1,149 @@
+/* What a queue does with the messages that it holds. */
+#include "analysis/brokers/aws/aws.h"
+
+#include <inttypes.h>
+
+enum { MS = 1000 };
+
+static const struct dg_aws_range retention = {"MessageRetentionPeriod", 60, 345600, 1209600, MS};
+static const struct dg_aws_range visibility = {"VisibilityTimeout", 0, 30, 43200, MS};
+static const struct dg_aws_range receives = {"maxReceiveCount", 1, 10, INT32_MAX, 1};
+
+void dg_aws_refuse(struct dg_aws_stack *stack, const struct dg_cfn_resource *resource,
+                   struct dg_location where, struct dg_str why)
+{
+    DG_REMARK(stack->graph, DG_RULE_DEPLOYMENT_REFUSED, where, {"subject", resource->id},
+              {"why", why});
+}
+
+struct dg_bound dg_aws_setting(struct dg_aws_stack *stack, const struct dg_cfn_resource *resource,
+                               struct dg_cfn_value value, struct dg_aws_range range)
+{
+    struct dg_location where = dg_aws_place(resource, value.node);
+    struct dg_str symbol = dg_first_symbol(value.node);
+    int64_t number = range.usual;
+
+    if (symbol.len)
+        return dg_bound_in_doubt(
+            (struct dg_note){dg_depends_on(stack->arena, range.name, symbol), where});
+    if (value.node &&
+        ((!dg_node_int(&number, value.node) && !dg_str_to_int(&number, value.node->text)) ||
+         number < range.least || number > range.most)) {
+        struct dg_note why =
+            dg_noted(stack->arena, where, "%s must be from %" PRId64 " to %" PRId64, range.name,
+                     range.least, range.most);
+
+        dg_aws_refuse(stack, resource, where, why.text);
+        return dg_bound_in_doubt(why);
+    }
+
+    struct dg_bound bound = dg_bounded(number * range.scale, where);
+    if (value.assumed.len)
+        bound.note = dg_noted(stack->arena, where, "by the default of %.*s", DG_FMT(value.assumed));
+    return bound;
+}
+
+static struct dg_passage redrive_passage(struct dg_aws_stack *stack,
+                                         const struct dg_aws_thing *source,
+                                         const struct dg_aws_thing *target)
+{
+    const struct dg_node *policy =
+        dg_cfn_json_property(target->declared, "RedriveAllowPolicy").node;
+    const struct dg_node *sources = dg_node_get(policy, "sourceQueueArns");
+    struct dg_str permission = dg_node_text(policy, "redrivePermission");
+    struct dg_location where = dg_aws_place(target->declared, policy);
+    enum dg_truth allowed = dg_str_in(permission, "denyAll byQueue") ? DG_NO : DG_YES;
+
+    if (dg_node_is_symbol(policy) || dg_is_symbolic(permission) || dg_node_is_symbol(sources))
+        allowed = DG_MAYBE;
+    DG_EACH (arn, dg_node_elements(sources)) {
+        enum dg_truth listed = dg_iam_arn_matches(stack->arena, arn->text, source->arns.at[0]);
+
+        allowed = listed > allowed ? listed : allowed;
+    }
+    if (allowed == DG_YES)
+        return (struct dg_passage){0};
+    if (allowed == DG_MAYBE)
+        return (struct dg_passage){DG_UNDECIDED,
+                                   {DG_S("its RedriveAllowPolicy is not known"), where}};
+    return (struct dg_passage){DG_DENIED,
+                               {DG_S("its RedriveAllowPolicy does not admit the queue"), where}};
+}
+
+static void read_redrive(struct dg_aws_stack *stack, const struct dg_aws_thing *thing)
+{
+    struct dg_cfn_value policy = dg_cfn_json_property(thing->declared, "RedrivePolicy");
+    struct dg_dead_letter *dead_letter = &thing->resource->dead_letter;
+    const struct dg_aws_thing *target = dg_aws_resolve(
+        stack, thing->declared, DG_AWS_QUEUE, dg_node_get(policy.node, "deadLetterTargetArn"));
+
+    dead_letter->where = dg_aws_place(thing->declared, policy.node);
+    if (!target && dg_first_symbol(policy.node).len) {
+        dead_letter->doubt =
+            dg_depends_on(stack->arena, "RedrivePolicy", dg_first_symbol(policy.node));
+        thing->resource->max_attempts =
+            dg_bound_in_doubt((struct dg_note){dead_letter->doubt, dead_letter->where});
+    }
+    if (!target)
+        return;
+    policy.node = dg_node_get(policy.node, "maxReceiveCount");
+    thing->resource->max_attempts = dg_aws_setting(stack, thing->declared, policy, receives);
+    dead_letter->name = target->resource->name;
+    dead_letter->target = target->resource;
+    if (dg_is_symbol(target->name) && !target->declared)
+        dead_letter->doubt = dg_depends_on(stack->arena, "RedrivePolicy", target->name);
+    if (!target->declared)
+        return;
+    dead_letter->passage = redrive_passage(stack, thing, target);
+    if (target->is_fifo != thing->is_fifo) {
+        struct dg_note why = {
+            DG_S("a queue and its dead-letter queue must both be FIFO, or neither"),
+            dead_letter->where};
+
+        dead_letter->passage = (struct dg_passage){DG_DENIED, why};
+        DG_REMARK(stack->graph, DG_RULE_FIFO_MISMATCH, why.where, {"target", dead_letter->name},
+                  {"why", why.text});
+    }
+}
+
+/* A standard queue's dead letter keeps the age that it had. */
+static void check_dead_letter_age(struct dg_aws_stack *stack, const struct dg_resource *queue)
+{
+    const struct dg_resource *target = queue->dead_letter.target;
+
+    if (target && target->retention_ms.kind == DG_BOUNDED &&
+        queue->retention_ms.kind == DG_BOUNDED &&
+        target->retention_ms.value < queue->retention_ms.value && !queue->keeps_key_order)
+        DG_REMARK(stack->graph, DG_RULE_DEAD_LETTER_EXPIRES, target->retention_ms.note.where,
+                  {"queue", queue->name}, {"target", target->name});
+}
+
+static void read_queue(struct dg_aws_stack *stack, const struct dg_aws_thing *thing)
+{
+    const struct dg_cfn_resource *declared = thing->declared;
+    struct dg_resource *queue = thing->resource;
+
+    queue->type = dg_cstr(thing->is_fifo ? "FIFO" : "standard");
+    queue->keeps_key_order = thing->is_fifo;
+    queue->retention_ms =
+        dg_aws_setting(stack, declared, dg_cfn_property(declared, retention.name), retention);
+    queue->retry_delay_ms =
+        dg_aws_setting(stack, declared, dg_cfn_property(declared, visibility.name), visibility);
+    read_redrive(stack, thing);
+    if (!dg_str_ends(thing->name, "}") && thing->is_fifo != dg_str_ends(thing->name, ".fifo") &&
+        dg_cfn_flag(dg_cfn_property(declared, "FifoQueue").node, false) != DG_MAYBE)
+        DG_REMARK(stack->graph, DG_RULE_FIFO_MISMATCH, declared->where, {"target", queue->name},
+                  {"why", DG_S("a queue's name must end with .fifo if, and only if, it is FIFO")});
+}
+
+void dg_aws_read_queues(struct dg_aws_stack *stack)
+{
+    DG_EACH (each, &stack->cfn->resources) {
+        const struct dg_aws_thing *thing = dg_aws_thing_of(stack, *each);
+
+        if (thing && thing->declared == *each && thing->kind == DG_AWS_QUEUE)
+            read_queue(stack, thing);
+    }
+    DG_EACH (resource, &stack->graph->resources)
+        check_dead_letter_age(stack, *resource);
+}

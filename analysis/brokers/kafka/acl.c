@@ -1,0 +1,170 @@
+/* Kafka's standard authorizer, over the ACLs of KafkaUser resources. */
+#include "analysis/brokers/kafka/kafka.h"
+
+void dg_kafka_read_user(struct dg_graph *graph, const struct dg_kafka_manifest *user)
+{
+    struct dg_arena *arena = graph->arena;
+    const struct dg_node *acls = dg_node_get(dg_node_get(user->spec, "authorization"), "acls");
+    struct dg_str by_name = dg_str_format(arena, "CN=%.*s", DG_FMT(user->name));
+    bool by_tls =
+        dg_str_starts(dg_node_text(dg_node_get(user->spec, "authentication"), "type"), "tls");
+    struct dg_identity identity = {
+        .name = user->name,
+        .rights = DG_OBJECT_OF(arena, {"cluster", dg_build_text(arena, user->cluster)},
+                               {"principal", dg_build_text(arena, by_tls ? by_name : user->name)},
+                               {"acls", acls}),
+        .where = acls ? dg_place_of(user->file, acls) : user->where,
+    };
+
+    DG_PUSH(arena, &identity.aliases, by_name);
+    dg_graph_identify(graph, &identity);
+}
+
+struct request {
+    const char *type, *operation;
+    struct dg_str name;
+};
+
+static bool names(const struct dg_node *acl, struct request request)
+{
+    const struct dg_node *resource = dg_node_get(acl, "resource");
+    const struct dg_node *given = dg_node_get(resource, "name");
+    struct dg_str name = given ? given->text : DG_S("");
+
+    if (!dg_str_is(dg_node_text(resource, "type"), request.type))
+        return false;
+    if (dg_str_is(dg_node_text(resource, "patternType"), "prefix"))
+        return dg_str_eq(dg_str_slice(request.name, 0, name.len), name);
+    return dg_str_is(name, "*") || dg_str_eq(name, request.name);
+}
+
+static bool lists(const struct dg_node *acl, const char *operation)
+{
+    struct dg_str single = dg_node_text(acl, "operation");
+    bool listed = dg_str_is(single, operation) || dg_str_is(single, "All");
+
+    DG_EACH (each, dg_node_elements(dg_node_get(acl, "operations")))
+        listed |= dg_str_is(each->text, operation) || dg_str_is(each->text, "All");
+    return listed;
+}
+
+static struct dg_verdict any_acl(const struct dg_node *acls, struct request request, bool denies)
+{
+    struct dg_verdict verdict = dg_sure(false);
+
+    DG_EACH (acl, dg_node_elements(acls)) {
+        struct dg_str host = dg_node_text(acl, "host");
+
+        if (dg_str_is(dg_node_text(acl, "type"), "deny") != denies || !names(acl, request))
+            continue;
+        if (lists(acl, request.operation))
+            verdict =
+                dg_either(verdict, !host.len || dg_str_is(host, "*")
+                                       ? dg_sure(true)
+                                       : dg_maybe(DG_S("an ACL depends on the client's host")));
+        else if (denies && lists(acl, "Describe"))
+            verdict =
+                dg_either(verdict, dg_maybe(DG_S("an ACL denies Describe, which clients need")));
+    }
+    return verdict;
+}
+
+static bool is_on_cluster(const struct dg_identity *identity, const struct dg_resource *topic)
+{
+    struct dg_str cluster = dg_node_text(identity->rights, "cluster");
+
+    return !cluster.len || !topic->scope.len || dg_str_eq(cluster, topic->scope);
+}
+
+static bool is_super_user(const struct dg_resource *topic, struct dg_str principal)
+{
+    DG_EACH (user, dg_node_elements(dg_node_get(topic->facts, "superUsers"))) {
+        struct dg_str name = user->text;
+
+        dg_str_eat(&name, "User:");
+        if (dg_str_eq(name, principal))
+            return true;
+    }
+    return false;
+}
+
+/* What the users of a topic's cluster show between them. */
+struct census {
+    bool has_users, has_acls, names_resource;
+};
+
+static struct census census_of(const struct dg_graph *graph, const struct dg_resource *topic,
+                               struct request request)
+{
+    struct census census = {0};
+
+    DG_EACH (identity, &graph->identities) {
+        const struct dg_node *acls = dg_node_get((*identity)->rights, "acls");
+
+        if (!is_on_cluster(*identity, topic))
+            continue;
+        census.has_users = true;
+        census.has_acls |= acls != NULL;
+        DG_EACH (acl, dg_node_elements(acls))
+            census.names_resource |= names(acl, request);
+    }
+    return census;
+}
+
+static void explain_absence(struct dg_permit *permit, struct dg_arena *arena,
+                            const struct dg_graph *graph, const struct dg_resource *topic,
+                            struct request request)
+{
+    const struct dg_node *open = dg_node_get(topic->facts, "open");
+    bool acls_decide = dg_node_text(topic->facts, "authorizer").len > 0;
+    struct census census = census_of(graph, topic, request);
+
+    if (open && dg_str_is(open->text, "true") && !census.names_resource) {
+        permit->verdict =
+            dg_maybe(DG_S("the cluster admits everyone unless an ACL elsewhere names it"));
+    } else if (!census.has_users && !acls_decide) {
+        permit->verdict = dg_maybe(DG_S("no KafkaUser is in view"));
+    } else {
+        permit->verdict.why = dg_str_format(arena, "no ACL allows %s", request.operation);
+        permit->conclusive = census.has_users && (census.has_acls || acls_decide);
+    }
+}
+
+struct dg_permit dg_kafka_permits(struct dg_arena *arena, struct dg_graph *graph,
+                                  const struct dg_use *use)
+{
+    const struct dg_resource *topic = use->resource;
+    struct dg_str authorizer = dg_node_text(topic->facts, "authorizer"), name = use->identity;
+    struct request request = {"topic", use->action == DG_PUBLISH ? "Write" : "Read", topic->name};
+    struct dg_permit permit = {.verdict = dg_sure(true), .where = topic->where};
+    struct dg_verdict allowed = dg_sure(false), denied = dg_sure(false);
+
+    dg_str_eat(&name, "User:");
+    if (dg_str_is(authorizer, "none") || is_super_user(topic, name))
+        return permit;
+    if (authorizer.len && !dg_str_is(authorizer, "simple")) {
+        permit.verdict = dg_maybe(DG_S("the cluster has an authorizer of its own"));
+        return permit;
+    }
+    if (use->action == DG_JOIN_GROUP)
+        request.type = "group", request.name = use->detail;
+    DG_EACH (each, dg_graph_identities(graph, name)) {
+        const struct dg_node *acls = dg_node_get((*each)->rights, "acls");
+
+        if (!is_on_cluster(*each, topic))
+            continue;
+        if (is_super_user(topic, dg_node_text((*each)->rights, "principal")))
+            return permit;
+        permit.where = (*each)->where;
+        allowed = dg_either(allowed, any_acl(acls, request, false));
+        denied = dg_either(denied, any_acl(acls, request, true));
+    }
+    permit.verdict = dg_both(allowed, dg_negated(denied));
+    if (denied.truth == DG_YES) {
+        permit.verdict.why = dg_str_format(arena, "an ACL denies %s", request.operation);
+        permit.conclusive = true;
+    } else if (allowed.truth == DG_NO) {
+        explain_absence(&permit, arena, graph, topic, request);
+    }
+    return permit;
+}

@@ -1,0 +1,164 @@
+/* A topic's settings: its own, then its cluster's, then Kafka's defaults. */
+#include "analysis/brokers/kafka/kafka.h"
+
+#include <inttypes.h>
+
+enum { MINUTE_MS = 60 * 1000, HOUR_MS = 60 * MINUTE_MS, USUAL_HOURS = 168 };
+
+struct reading {
+    struct dg_arena *arena;
+    const struct dg_kafka_manifest *topic, *cluster;
+    const struct dg_node *config, *defaults;
+};
+
+/* A negative number means no limit. */
+static struct dg_bound bound_of(struct dg_arena *arena, struct dg_str file,
+                                const struct dg_node *node, int64_t scale)
+{
+    struct dg_location where = dg_place_of(file, node);
+    int64_t value;
+
+    if (!dg_node_int(&value, node) && !dg_str_to_int(&value, dg_str_trim(node->text)))
+        return dg_bound_in_doubt(
+            dg_noted(arena, where, "%.*s is not a whole number", DG_FMT(node->key)));
+    if (value < 0 || value > INT64_MAX / scale)
+        return (struct dg_bound){.note.where = where};
+    return dg_bounded(value * scale, where);
+}
+
+struct fallback {
+    const char *key;
+    int64_t scale;
+};
+
+/* The fallbacks end with a zeroed one. usual is negative for no limit. */
+static struct dg_bound setting(const struct reading *in, const struct dg_node *own,
+                               const char *name, const struct fallback *fallbacks, int64_t usual)
+{
+    if (own && own->kind != DG_NULL)
+        return bound_of(in->arena, in->topic->file, own, 1);
+    if (!in->cluster)
+        return dg_bound_in_doubt(dg_noted(in->arena, in->topic->where,
+                                          "%s is left to a cluster that is not in view", name));
+    for (; fallbacks->key; fallbacks++)
+        if (dg_node_get(in->defaults, fallbacks->key))
+            return bound_of(in->arena, in->cluster->file, dg_node_get(in->defaults, fallbacks->key),
+                            fallbacks->scale);
+    return (struct dg_bound){usual < 0 ? DG_UNBOUNDED : DG_BOUNDED,
+                             usual,
+                             {DG_S("by Kafka's default"), in->topic->where}};
+}
+
+#define SETTING(in, object, name, usual, ...)                                                      \
+    setting(in, dg_node_get(object, name), name, (const struct fallback[]){__VA_ARGS__, {0}}, usual)
+
+static void read_retention(struct dg_resource *topic, const struct reading *in)
+{
+    const struct dg_node *own = dg_node_get(in->config, "cleanup.policy");
+    const struct dg_node *policy = own ? own : dg_node_get(in->defaults, "log.cleanup.policy");
+    struct dg_str words = policy ? dg_node_json(in->arena, policy) : DG_S("delete");
+
+    if (dg_str_has(words, "compact"))
+        topic->compacted = (struct dg_note){
+            DG_S("it is compacted"), dg_place_of((own ? in->topic : in->cluster)->file, policy)};
+    if (topic->compacted.text.len && !dg_str_has(words, "delete"))
+        return;
+    topic->retention_ms = SETTING(in, in->config, "retention.ms", (int64_t)USUAL_HOURS * HOUR_MS,
+                                  {"log.retention.ms", 1}, {"log.retention.minutes", MINUTE_MS},
+                                  {"log.retention.hours", HOUR_MS});
+    if (in->cluster || dg_node_get(in->config, "retention.bytes"))
+        topic->max_bytes =
+            SETTING(in, in->config, "retention.bytes", -1, {"log.retention.bytes", 1});
+}
+
+static struct dg_str count(struct dg_arena *arena, int64_t number)
+{
+    return dg_str_format(arena, "%" PRId64, number);
+}
+
+static void check_replicas(struct dg_graph *graph, const struct dg_resource *topic,
+                           const struct reading *in)
+{
+    struct dg_bound replicas =
+        SETTING(in, in->topic->spec, "replicas", 1, {"default.replication.factor", 1});
+    struct dg_bound in_sync =
+        SETTING(in, in->config, "min.insync.replicas", 1, {"min.insync.replicas", 1});
+
+    if (replicas.kind == DG_BOUNDED && in_sync.kind == DG_BOUNDED && in_sync.value > 1 &&
+        replicas.value <= in_sync.value)
+        DG_REMARK(
+            graph, replicas.value < in_sync.value ? DG_RULE_REPLICAS_SHORT : DG_RULE_REPLICAS_TIGHT,
+            replicas.note.where, {"topic", topic->name}, {"has", count(in->arena, replicas.value)},
+            {"needs", count(in->arena, in_sync.value)});
+}
+
+static const struct dg_node *facts_of(const struct reading *in)
+{
+    const struct dg_node *authorization =
+        in->cluster ? dg_node_get(dg_node_get(in->cluster->spec, "kafka"), "authorization") : NULL;
+    const struct dg_node *type = dg_node_get(authorization, "type");
+
+    return DG_OBJECT_OF(
+        in->arena, {"replicas", dg_node_get(in->topic->spec, "replicas")},
+        {"authorizer", type || !in->cluster ? type : dg_build_text(in->arena, DG_S("none"))},
+        {"superUsers", dg_node_get(authorization, "superUsers")},
+        {"open", dg_node_get(in->defaults, "allow.everyone.if.no.acl.found")});
+}
+
+static bool is_managed(const struct dg_kafka_manifest *topic)
+{
+    const struct dg_node *managed = dg_node_get(
+        dg_node_get(dg_node_get(topic->root, "metadata"), "annotations"), "strimzi.io/managed");
+
+    return !managed || !dg_str_is(managed->text, "false");
+}
+
+void dg_kafka_read_topic(struct dg_graph *graph, const struct dg_kafka_manifest *manifest,
+                         const struct dg_kafka_manifest *cluster)
+{
+    const struct reading in = {
+        graph->arena, manifest, cluster, dg_node_get(manifest->spec, "config"),
+        cluster ? dg_node_get(dg_node_get(cluster->spec, "kafka"), "config") : NULL};
+    struct dg_str name = dg_node_text(manifest->spec, "topicName");
+    struct dg_resource model = {.entity = dg_kafka_entities,
+                                .scope = manifest->cluster,
+                                .name = name.len ? name : manifest->name,
+                                .where = manifest->where,
+                                .facts = facts_of(&in),
+                                .keeps_key_order = true};
+    bool added;
+
+    if (is_managed(manifest)) {
+        read_retention(&model, &in);
+        model.partitions = SETTING(&in, manifest->spec, "partitions", 1, {"num.partitions", 1});
+    } else {
+        model.retention_ms = model.partitions = dg_bound_in_doubt(
+            (struct dg_note){DG_S("the operator does not manage the topic"), model.where});
+    }
+
+    struct dg_resource *topic = dg_graph_declare(&added, graph, &model);
+    if (added && is_managed(manifest))
+        check_replicas(graph, topic, &in);
+    if (added || (topic->retention_ms.kind == model.retention_ms.kind &&
+                  topic->retention_ms.value == model.retention_ms.value))
+        return;
+    DG_REMARK(graph, DG_RULE_TOPIC_TWICE, model.where, {"topic", model.name});
+    topic->retention_ms = dg_bound_in_doubt(
+        (struct dg_note){DG_S("two resources disagree about the topic"), model.where});
+}
+
+void dg_kafka_compare(struct dg_report *out, struct dg_arena *arena,
+                      const struct dg_resource *before, const struct dg_resource *after)
+{
+    const struct dg_node *was = dg_node_get(before->facts, "replicas");
+    const struct dg_node *is = dg_node_get(after->facts, "replicas");
+
+    if (before->partitions.kind == DG_BOUNDED && after->partitions.kind == DG_BOUNDED &&
+        after->partitions.value < before->partitions.value && !after->partitions.note.text.len)
+        DG_REPORT(out, arena, DG_RULE_PARTITIONS_REDUCED, after->partitions.note.where,
+                  {"topic", after->name}, {"was", count(arena, before->partitions.value)},
+                  {"becomes", count(arena, after->partitions.value)});
+    if (was && is && !dg_str_eq(was->text, is->text))
+        DG_REPORT(out, arena, DG_RULE_REPLICAS_CHANGED, after->where, {"topic", after->name},
+                  {"was", was->text}, {"becomes", is->text});
+}

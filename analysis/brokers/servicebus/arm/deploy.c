@@ -1,0 +1,232 @@
+/* Walks a template's resources through their loops, children and inline modules. */
+#include "analysis/brokers/servicebus/arm/evaluate.h"
+
+#define MODULE "microsoft.resources/deployments"
+
+enum { MAX_STEPS = 10000000, RESOURCE_STEPS = 50 };
+
+/* What a resource takes from the one that it is nested in. */
+struct parent {
+    struct dg_str type, name, doubt;
+};
+
+static struct dg_str type_of(struct dg_arm *arm, const struct dg_node *resource,
+                             struct parent parent)
+{
+    struct dg_str type = dg_str_lower(arm->arena, dg_node_string(dg_arm_get(resource, "type")));
+
+    dg_str_chop(&type, "/");
+    if (!parent.type.len || dg_str_has(type, "."))
+        return type;
+    return dg_str_format(arm->arena, "%.*s/%.*s", DG_FMT(parent.type), DG_FMT(type));
+}
+
+static bool is_wanted(struct dg_arm *arm, const struct dg_node *resource);
+
+static bool any_is_wanted(struct dg_arm *arm, const struct dg_node *holder)
+{
+    const struct dg_node *resources = dg_arm_get(holder, "resources");
+
+    for (size_t i = 0; resources && i < resources->len; i++)
+        if (is_wanted(arm, &resources->at[i]))
+            return true;
+    return false;
+}
+
+static bool is_wanted(struct dg_arm *arm, const struct dg_node *resource)
+{
+    const struct dg_node *properties = dg_arm_get(resource, "properties");
+    struct dg_str type = type_of(arm, resource, (struct parent){0});
+
+    if (dg_str_is(type, MODULE))
+        return dg_arm_get(properties, "templateLink") ||
+               any_is_wanted(arm, dg_arm_get(properties, "template"));
+    return dg_str_starts(type, arm->prefix) || !dg_str_has(type, ".");
+}
+
+static void add_gap(struct dg_arm *arm, const struct dg_node *resource, struct dg_str why)
+{
+    DG_PUSH(arm->arena, &arm->deployment.gaps,
+            (struct dg_note){why, dg_place_of(arm->file, resource)});
+}
+
+/* A module has a scope of its own only if it asks for one. */
+static struct dg_arm_scope enter(struct dg_arm_scope scope, const struct dg_node *properties)
+{
+    const struct dg_node *wanted =
+        dg_arm_get(dg_arm_get(properties, "expressionEvaluationOptions"), "scope");
+
+    if (!dg_str_eq_nocase(dg_node_string(wanted), DG_S("inner")) &&
+        (wanted || !dg_arm_get(scope.template->root, "languageVersion")))
+        return scope;
+
+    struct dg_arm_template *inner = DG_NEW(scope.arm->arena, struct dg_arm_template);
+    *inner = (struct dg_arm_template){.root = dg_arm_get(properties, "template"),
+                                      .arguments = dg_arm_get(properties, "parameters"),
+                                      .caller = scope};
+    return (struct dg_arm_scope){.arm = scope.arm, .template = inner};
+}
+
+const struct dg_node *dg_arm_module_outputs(struct dg_arm_scope scope, struct dg_str reference)
+{
+    const struct dg_node *resources = dg_arm_get(scope.template->root, "resources");
+    struct dg_str name = dg_str_slice(reference, dg_str_rfind(reference, '/') + 1, reference.len);
+
+    for (size_t i = 0; resources && i < resources->len && dg_arm_spend(scope.arm, 1); i++) {
+        const struct dg_node *module = &resources->at[i],
+                             *properties = dg_arm_get(module, "properties");
+
+        if (!dg_arm_get(properties, "template") || dg_arm_get(module, "copy") ||
+            !dg_arm_get(module, "name"))
+            continue;
+        if (dg_str_eq(module->key, reference) ||
+            dg_str_eq(dg_arm_evaluate(scope, dg_arm_get(module, "name"))->text, name))
+            return DG_OBJECT_OF(
+                scope.arm->arena,
+                {"outputs",
+                 dg_arm_evaluate(enter(scope, properties),
+                                 dg_arm_get(dg_arm_get(properties, "template"), "outputs"))});
+    }
+    return NULL;
+}
+
+static void deploy_all(struct dg_arm_scope scope, const struct dg_node *holder,
+                       struct parent parent);
+
+static void deploy_module(struct dg_arm_scope scope, const struct dg_node *module,
+                          struct dg_str doubt)
+{
+    const struct dg_node *properties = dg_arm_get(module, "properties");
+
+    if (dg_arm_get(properties, "templateLink"))
+        add_gap(scope.arm, module, DG_S("a linked template is not in view"));
+    else
+        deploy_all(enter(scope, properties), dg_arm_get(properties, "template"),
+                   (struct parent){.doubt = doubt});
+}
+
+static struct dg_str name_of(struct dg_arm_scope scope, const struct dg_node *resource,
+                             struct parent parent)
+{
+    struct dg_str name = dg_node_string(dg_arm_evaluate(scope, dg_arm_get(resource, "name")));
+
+    if (!parent.type.len || dg_str_has(dg_node_string(dg_arm_get(resource, "type")), "."))
+        return name;
+    return dg_str_format(scope.arm->arena, "%.*s/%.*s", DG_FMT(parent.name), DG_FMT(name));
+}
+
+/* A condition does not pass down to nested children. */
+static void deploy_one(struct dg_arm_scope scope, const struct dg_node *node, struct parent parent)
+{
+    struct dg_arm *arm = scope.arm;
+    const struct dg_node *condition = dg_arm_evaluate(scope, dg_arm_get(node, "condition"));
+    struct dg_arm_resource resource = {.type = type_of(arm, node, parent),
+                                       .doubt = parent.doubt,
+                                       .where = dg_place_of(arm->file, node)};
+    bool exists = !dg_node_is_true(dg_arm_get(node, "existing")) &&
+                  !(condition && dg_str_eq_nocase(condition->text, DG_S("false")));
+
+    if (dg_first_symbol(condition).len)
+        resource.doubt =
+            dg_depends_on(arm->arena, "whether it is deployed", dg_first_symbol(condition));
+    if (dg_str_is(resource.type, MODULE)) {
+        if (exists)
+            deploy_module(scope, node, resource.doubt);
+        return;
+    }
+    resource.name = name_of(scope, node, parent);
+    if (exists && dg_str_starts(resource.type, arm->prefix)) {
+        resource.properties = dg_arm_evaluate(scope, dg_arm_get(node, "properties"));
+        resource.sku = dg_arm_evaluate(scope, dg_arm_get(node, "sku"));
+        DG_PUSH(arm->arena, &arm->deployment.resources, resource);
+    }
+    deploy_all(scope, node, (struct parent){resource.type, resource.name, parent.doubt});
+}
+
+static void deploy_copies(struct dg_arm_scope scope, const struct dg_node *node,
+                          struct parent parent)
+{
+    const struct dg_node *copy = dg_arm_get(node, "copy");
+    const struct dg_arm_loop *outer = scope.loops;
+    int64_t count = dg_arm_copies(scope, copy);
+
+    if (count < 0)
+        add_gap(scope.arm, node, DG_S("a loop runs over a list that is not known"));
+    for (int64_t i = 0; i < count && dg_arm_spend(scope.arm, RESOURCE_STEPS); i++) {
+        struct dg_arm_loop *loop = DG_NEW(scope.arm->arena, struct dg_arm_loop);
+
+        *loop = (struct dg_arm_loop){dg_node_string(dg_arm_get(copy, "name")), i, true, outer};
+        scope.loops = loop;
+        deploy_one(scope, node, parent);
+    }
+}
+
+static void deploy_all(struct dg_arm_scope scope, const struct dg_node *holder,
+                       struct parent parent)
+{
+    const struct dg_node *resources = dg_arm_get(holder, "resources");
+
+    for (size_t i = 0; resources && i < resources->len && dg_arm_spend(scope.arm, RESOURCE_STEPS);
+         i++)
+        if (is_wanted(scope.arm, &resources->at[i]))
+            (dg_arm_get(&resources->at[i], "copy") ? deploy_copies
+                                                   : deploy_one)(scope, &resources->at[i], parent);
+}
+
+bool dg_arm_is_parameter_file(const struct dg_node *root)
+{
+    return dg_str_has(dg_node_text(root, "$schema"), "deploymentParameters.json");
+}
+
+/* "main.parameters.json" and "main.prod.parameters.json" go with "main.json". */
+static bool goes_with(struct dg_str parameters, struct dg_str template)
+{
+    struct dg_str folder = dg_str_slice(template, 0, dg_str_rfind(template, '/') + 1);
+
+    dg_str_chop(&template, "json");
+    return dg_str_eq(dg_str_slice(parameters, 0, template.len), template) ||
+           (dg_str_eq(dg_str_slice(parameters, 0, folder.len), folder) &&
+            dg_str_starts(dg_str_slice(parameters, folder.len, parameters.len), "parameters."));
+}
+
+/* A parameter on which the files disagree is not known. */
+static const struct dg_node *arguments_for(struct dg_arm *arm, const struct dg_broker_files *files)
+{
+    struct DG_VEC(const struct dg_node *) sets = {0};
+    struct dg_nodes entries = {0};
+
+    DG_EACH (file, files)
+        if (dg_arm_is_parameter_file(file->root) && goes_with(file->path, arm->file))
+            DG_PUSH(arm->arena, &sets, dg_node_members(dg_arm_get(file->root, "parameters")));
+    DG_EACH (set, &sets)
+        DG_EACH (entry, *set) {
+            struct dg_node agreed = *dg_build_unplaced(arm->arena, entry, 0);
+
+            if (!dg_arm_spend(arm, sets.len + entries.len / 8))
+                break;
+            DG_EACH (other, &sets)
+                if (!dg_node_equal(entry, dg_arm_find(*other, entry->key)))
+                    agreed = dg_build_string(dg_symbol(arm->arena, entry->key));
+            dg_build_set(&entries, arm->arena, entry->key, agreed);
+        }
+    return dg_build_object(arm->arena, &entries);
+}
+
+struct dg_arm_deployment dg_arm_deploy(struct dg_arena *arena, const struct dg_broker_files *files,
+                                       const char *prefix)
+{
+    struct dg_arm arm = {.arena = arena, .prefix = prefix, .steps_left = MAX_STEPS};
+
+    DG_EACH (file, files) {
+        struct dg_arm_template template = {.root = file->root};
+
+        if (dg_arm_is_parameter_file(file->root))
+            continue;
+        arm.file = file->path;
+        template.arguments = arguments_for(&arm, files);
+        deploy_all((struct dg_arm_scope){.arm = &arm, .template = &template}, file->root,
+                   (struct parent){0});
+    }
+    arm.deployment.spent = arm.steps_left <= 0;
+    return arm.deployment;
+}

@@ -1,0 +1,50 @@
+/* servicebus.h: what the parts of the reader for Service Bus share. Private to this folder.
+ *
+ * A scope is a namespace. Stored trees: an edge's filter is {name, sql or correlation, action}, and
+ * its facts are {besideDefault} if the built-in rule may still be there. A resource's facts are
+ * {sessions, rules, keysOff}. An identity's rights are {namespace, entity, rights}.
+ */
+#ifndef DG_SERVICEBUS_H
+#define DG_SERVICEBUS_H
+
+#include "analysis/brokers/servicebus/arm/arm.h"
+#include "analysis/doc/build.h"
+
+extern const struct dg_entity dg_bus_entities[];
+
+enum dg_bus_kind { DG_BUS_TOPIC, DG_BUS_QUEUE, DG_BUS_SUBSCRIPTION, DG_BUS_DEAD_LETTERS };
+
+/* topology.c */
+
+enum dg_status dg_bus_read(struct dg_graph *graph, const struct dg_broker_files *files,
+                           struct dg_error *err);
+
+/* settings.c */
+
+/* Fills in a topic, queue or subscription, whose topic is given if it is in view. */
+void dg_bus_read_settings(struct dg_graph *graph, struct dg_resource *resource,
+                          const struct dg_arm_resource *declared, const struct dg_resource *topic);
+
+bool dg_bus_flag(const struct dg_node *properties, const char *name);
+
+/* Where a value of the resource is written, or else where the resource is. */
+struct dg_location dg_bus_place(const struct dg_arm_resource *declared,
+                                const struct dg_node *value);
+
+/* rules.c */
+
+/* The filter for a rule's properties. */
+const struct dg_node *dg_bus_filter(struct dg_arena *arena, struct dg_str name,
+                                    const struct dg_node *properties);
+
+/* Why Service Bus would refuse the edge's filter or action; or empty. */
+struct dg_str dg_bus_filter_fault(struct dg_graph *graph, struct dg_edge *edge);
+
+struct dg_verdict dg_bus_accepts(const struct dg_message **next, struct dg_arena *scratch,
+                                 struct dg_graph *graph, struct dg_edge *edge,
+                                 const struct dg_visit *visit);
+struct dg_str dg_bus_describe(struct dg_arena *arena, const struct dg_edge *edge);
+bool dg_bus_covers(struct dg_arena *scratch, const struct dg_edge *wider,
+                   const struct dg_edge *narrower);
+
+#endif
