@@ -125,7 +125,7 @@ static void report_stop(const struct trial *trial)
     const struct dg_edge *edge = fate->stop.edge;
     struct dg_named target = {"target", dg_resource_title(edge ? edge->to : trial->is->store)};
 
-    if (!edge || fate->stop.why.len) {
+    if (!edge || (fate->stop.why.len && fate->stop.kind != DG_FILTERED)) {
         LOSE(trial, DG_RULE_LOST_TO_STOP, fate->where, target, {"why", fate->verdict.why});
         return;
     }
@@ -139,7 +139,10 @@ static void report_stop(const struct trial *trial)
     struct dg_str is = dg_filters_between(trial->arena, trial->is->graph, edge);
     struct dg_str was =
         earlier ? dg_filters_between(trial->arena, trial->was->graph, earlier) : DG_S("direct");
-    if (dg_str_eq(was, is))
+    if (fate->stop.why.len)
+        LOSE(trial, dg_str_eq(was, is) ? DG_RULE_LOST_TO_STOP : DG_RULE_LOST_TO_FILTER_BECAUSE,
+             fate->where, target, {"was", was}, {"becomes", is}, {"why", fate->verdict.why});
+    else if (dg_str_eq(was, is))
         LOSE(trial, DG_RULE_LOST_TO_MESSAGE, trial->is->transport->where, target, {"filter", is});
     else
         LOSE(trial, DG_RULE_LOST_TO_FILTER, fate->where, target, {"was", was}, {"becomes", is});
@@ -249,7 +252,7 @@ static struct dg_note wrapping_of(struct dg_arena *arena, const struct dg_visit 
         if (own.text.len && wrapping.text.len)
             wrapping.text =
                 dg_str_format(arena, "%.*s around %.*s", DG_FMT(wrapping.text), DG_FMT(own.text));
-        else if (own.text.len)
+        else if (own.text.len || (!wrapping.text.len && !wrapping.where.file.len))
             wrapping = own;
     }
     return wrapping;

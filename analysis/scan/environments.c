@@ -13,7 +13,7 @@ struct sheet {
     struct dg_str named;  /* The environment that they name; or empty. */
     size_t claims;
 
-    struct sheet *family;             /* Leads to the first of the files that it is a copy of. */
+    struct sheet *family;                /* Leads to the first of the files that it is a copy of. */
     struct DG_VEC(struct sheet *) twins; /* Its copies. */
     struct dg_str label;
 };
@@ -226,7 +226,8 @@ static enum dg_status lower(struct dg_graph **out, struct dg_arena *arena,
     DG_EACH (file, files)
         DG_PUSH(arena, &graph->files, file->path);
     DG_TRY(broker->read(graph, files, err));
-    broker->furnish(graph);
+    if (broker->furnish)
+        broker->furnish(graph);
     return dg_arena_check(arena, err);
 }
 

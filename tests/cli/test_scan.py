@@ -46,7 +46,8 @@ class CommandCase(unittest.TestCase):
     def driftgate(self, status, *arguments, **options):
         done = subprocess.run([EXECUTABLE, *arguments], cwd=self.home, capture_output=True,
                               text=True, timeout=300, **options)
-        self.assertEqual(done.returncode, status, done.stdout + done.stderr)
+        if status is not None:
+            self.assertEqual(done.returncode, status, done.stdout + done.stderr)
         return done
 
     def answer(self, status, *arguments):

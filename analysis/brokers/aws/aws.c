@@ -15,8 +15,8 @@ const struct dg_entity dg_aws_entities[] = {
 };
 
 static const char *const words[] = {
-    "AWS::SNS::", "AWS::SQS::", "AWS::Events::", "AWS::Serverless", "AWS::Lambda::",
-    "AWS::IAM::", NULL};
+    "AWS::SNS::",    "AWS::SQS::", "AWS::Events::", "AWS::Serverless",
+    "AWS::Lambda::", "AWS::IAM::", "AWS::Pipes::",  NULL};
 
 static bool has_key(struct dg_str text, const char *yaml, const char *json)
 {

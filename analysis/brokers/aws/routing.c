@@ -34,20 +34,19 @@ static const struct dg_node *body_of(const struct dg_message *message)
 static const struct dg_node *event_of(struct dg_arena *arena, const struct dg_message *message)
 {
     static const char *const filled[] = {"id", "time", "account", "region"};
+    const struct dg_node *given = dg_node_members(message->body);
     struct dg_nodes members = {0};
 
-    if (message->enveloped)
-        DG_EACH (member, dg_node_members(message->body))
-            DG_PUSH(arena, &members, *member);
-    else
-        DG_EACH (member, DG_OBJECT_OF(arena, {"version", dg_build_text(arena, DG_S("0"))},
-                                      {"source", or_unknown(dg_build_text(arena, message->source))},
-                                      {"detail-type",
-                                       or_unknown(dg_build_text(arena, message->detail_type))},
-                                      {"resources", &dg_aws_unknown}, {"detail", body_of(message)}))
-            DG_PUSH(arena, &members, *member);
+    if (!message->enveloped)
+        given =
+            DG_OBJECT_OF(arena, {"version", dg_build_text(arena, DG_S("0"))},
+                         {"source", or_unknown(dg_build_text(arena, message->source))},
+                         {"detail-type", or_unknown(dg_build_text(arena, message->detail_type))},
+                         {"resources", &dg_aws_unknown}, {"detail", body_of(message)});
+    DG_EACH (member, given)
+        DG_PUSH(arena, &members, *member);
     for (size_t i = 0; i < DG_COUNT(filled); i++)
-        if (!message->enveloped || !dg_node_get(message->body, filled[i]))
+        if (!dg_node_get(given, filled[i]))
             dg_build_set(&members, arena, dg_cstr(filled[i]), dg_aws_unknown);
     return dg_build_object(arena, &members);
 }

@@ -369,7 +369,9 @@ static void read_mapping(struct wire *wire)
 /* What is handed to a nested stack may be subscribed to anything there. */
 static void read_nested_stack(struct wire *wire)
 {
-    DG_EACH (parameter, dg_node_members(property(wire, "Parameters"))) {
+    const struct dg_node *parameters = property(wire, "Parameters");
+
+    DG_EACH (parameter, dg_node_members(parameters)) {
         enum dg_aws_kind kind = dg_aws_kind_of(dg_node_string(parameter));
         const struct dg_aws_thing *thing =
             kind == DG_AWS_QUEUE || kind == DG_AWS_FUNCTION

@@ -1,0 +1,324 @@
+"""SNS, SQS and EventBridge, from CloudFormation and SAM."""
+
+import json
+import os
+from pathlib import Path
+
+from brokers import BrokerCase, declarations
+
+DATA = Path(os.environ.get("DRIFTGATE_TEST_DATA", "/nonexistent"))
+ARN = {"Fn::GetAtt": ["Q", "Arn"]}
+ALLOW = {"Effect": "Allow", "Principal": "*", "Action": "sqs:SendMessage", "Resource": "*"}
+
+
+def resource(kind, **properties):
+    return {"Type": "AWS::" + kind, "Properties": properties}
+
+
+def policy(*statements):
+    return resource("SQS::QueuePolicy", Queues=[{"Ref": "Q"}],
+                    PolicyDocument={"Statement": list(statements)})
+
+
+def subscription(**more):
+    return resource("SNS::Subscription", **{"TopicArn": {"Ref": "T"}, "Protocol": "sqs",
+                                            "Endpoint": ARN, **more})
+
+
+def rule(pattern, **target):
+    return resource("Events::Rule", EventPattern=pattern, Targets=[{"Arn": ARN, **target}])
+
+
+def stack(sections=None, **resources):
+    """The topic T feeds the queue Q, unless the resources say otherwise. None removes one."""
+    usual = {"T": resource("SNS::Topic"), "Q": resource("SQS::Queue"), "S": subscription(),
+             "P": policy(ALLOW)}
+    return {**(sections or {}),
+            "Resources": {key: value for key, value in {**usual, **resources}.items() if value}}
+
+
+class Filters(BrokerCase):
+    OUTCOMES = {True: "Q", False: "", "invalid": "!filter_invalid", None: "Q?"}
+
+    def assert_rule(self, pattern, event, expected):
+        tree = self.fresh({"t.json": stack(S=rule(pattern))})
+        self.assertEqual(self.reached(tree, "eventbridge", "default", body=event or {}),
+                         self.OUTCOMES[expected])
+
+    def assert_subscription(self, expected, message, **properties):
+        tree = self.fresh({"t.json": stack(S=subscription(**properties))})
+        self.assertEqual(self.reached(tree, "sns", "T", **message), self.OUTCOMES[expected])
+
+    def recorded(self, name):
+        if not (DATA / name).exists():
+            self.skipTest(f"{name} is not in DRIFTGATE_TEST_DATA")
+        return [json.loads(line) for line in (DATA / name).read_text("utf-8").splitlines()]
+
+    def test_recorded_patterns(self):
+        for case in self.recorded("eventbridge-patterns.jsonl"):
+            with self.subTest(case["name"]):
+                self.assert_rule(case["pattern"], case["event"], case["matches"])
+
+    def test_recorded_filter_policies(self):
+        for case in self.recorded("sns-filters.jsonl"):
+            event = case["event"] or {}
+            with self.subTest(case["name"]):
+                self.assert_subscription(case["matches"], {"headers": event.get("attributes", {})},
+                                         FilterPolicy=case["pattern"])
+
+    def test_patterns(self):
+        for pattern, detail, expected in [
+            ({"o": {"a": [1], "b": [2]}}, {"o": [{"a": 1}, {"b": 2}]}, False),
+            ({"o": {"a": [1], "b": [2]}}, {"o": [{"a": 0}, {"a": 1, "b": 2.0}]}, True),
+            ({"a.b": ["x"]}, {"a": {"b": ["y", "x"]}}, True),
+            ({"ip": [{"cidr": "10.1.0.9/20"}]}, {"ip": "10.1.15.255"}, True),
+            ({"ip": [{"cidr": "10.1.0.9/20"}]}, {"ip": "10.1.16.0"}, False),
+            ({"ip": [{"cidr": "10.1.0.9/32"}]}, {}, "invalid"),
+            ({"f": [{"wildcard": "a\\*?*z"}]}, {"f": "a*?/z"}, True),
+            ({"f": [{"anything-but": {"suffix": ["x"]}}]}, {"f": None}, True),
+            ({"f": [{"anything-but": "x"}]}, {}, False),
+            ({"f": [{"exists": False}]}, {"f": {"g": 1}}, True),
+            ({"$or": [{"a": [1]}, {"b": [{"numeric": [">=", 2, "<", 3]}]}]}, {"b": 2}, True),
+            ({"$or": [{"a": [1]}]}, {"a": 1}, "invalid"),
+            ({"f": [{"equals-ignore-case": "É"}]}, {"f": "é"}, None),
+            ({"f": [{"Ref": "Stage"}]}, {"f": "live"}, None),
+            ({"f": [{"Fn::Sub": "${Stage}-a"}]}, {"f": "live-b"}, False),
+        ]:
+            with self.subTest(pattern):
+                self.assert_rule({"detail": pattern}, {"detail": detail}, expected)
+        self.assert_rule({"account": ["123456789012"]}, {}, None)
+
+    def test_filter_policies(self):
+        for scope, pattern, message, expected in [
+            ("Attributes", {"n": [100]}, {"headers": {"n": "100"}}, False),
+            ("Attributes", {"n": ["a"]},
+             {"headers": {"n": {"Type": "String.Array", "Value": '["b", "a"]'}}}, True),
+            ("Attributes", {"n": [{"exists": False}]}, {}, False),
+            ("Attributes", {"n": ["a"]}, {"body": {"n": "a"}}, False),
+            ("Attributes", {"a": {"b": [1]}}, {}, "invalid"),
+            ("Attributes", {key: [1] for key in "abcdef"}, {}, "invalid"),
+            ("Attributes", {key: list(range(6)) for key in "abc"}, {}, "invalid"),
+            ("Attributes", {}, {}, True),
+            ("Body", '{"a": {"b": [1]}}', {"body": {"a": {"b": 1}}}, True),
+            ("Body", {"n": [{"exists": False}]}, {"body": {}}, True),
+            ("Body", {"n": [{"exists": False}]}, {"body": "text"}, False),
+        ]:
+            with self.subTest(pattern):
+                self.assert_subscription(expected, message, FilterPolicy=pattern,
+                                         FilterPolicyScope="Message" + scope)
+
+
+class Delivery(BrokerCase):
+    BY_TOPIC = declarations({"protocols": ["sns"], "address": "T"}, {"queue": "Q"})
+    BY_BUS = declarations({"protocols": ["eventbridge"], "address": "default", "source": "shop"},
+                          {"queue": "Q"})
+
+    def check(self, rows, declared, command="delivery"):
+        for why, template, *expected in rows:
+            with self.subTest(why):
+                self.assertEqual(self.faults(self.fresh({**declared, "t.json": template}), command),
+                                 expected)
+
+    def test_queue_policies(self):
+        def only(source, effect="Allow", test="ArnEquals"):
+            return {**ALLOW, "Effect": effect, "Condition": {test: {"aws:SourceArn": source}}}
+
+        other = resource("SNS::Topic")
+        blocked, unknown = "confirmed delivery_blocked", "unknown not_evaluated"
+        self.check([
+            ("this source", stack(P=policy(only({"Ref": "T"})))),
+            ("any topic", stack(P=policy(only("arn:aws:sns:*:*:*")))),
+            ("no policy", stack(P=None), "possible delivery_blocked"),
+            ("another source", stack(O=other, P=policy(only({"Ref": "O"}))), blocked),
+            ("a source by name", stack(P=policy(only("arn:aws:sns:eu-west-1:1:x"))), blocked),
+            ("a parameter", stack(P=policy(only({"Ref": "Source"}))), unknown),
+            ("which does not matter", stack(P=policy(only({"Ref": "Source"}), ALLOW))),
+            ("a Deny", stack(P=policy(ALLOW, only({"Ref": "T"}, "Deny"))), blocked),
+            ("one that may apply", stack(P=policy(ALLOW, only({"Ref": "X"}, "Deny"))), unknown),
+            ("one for all others",
+             stack(P=policy(ALLOW, only({"Ref": "T"}, "Deny", "ArnNotEquals")))),
+            ("a URL for an ARN", stack(P=policy({**ALLOW, "Resource": {"Ref": "Q"}})), blocked),
+            ("two that overwrite each other",
+             stack(O=other, P2=policy(only({"Ref": "O"}))), "possible policy_overwritten", unknown),
+            ("the managed key", stack(Q=resource("SQS::Queue", KmsMasterKeyId="alias/aws/sqs")),
+             blocked),
+            ("a connector", stack(P=resource("Serverless::Connector", Source={"Id": "T"},
+                                             Destination={"Id": "Q"}, Permissions=["Write"]))),
+            ("FIFO from standard", stack(Q=resource("SQS::Queue", FifoQueue=True)),
+             blocked, "confirmed fifo_mismatch"),
+            ("FIFO from FIFO", stack(Q=resource("SQS::Queue", FifoQueue=True),
+                                     T=resource("SNS::Topic", FifoTopic="true"))),
+            ("out of range", stack(Q=resource("SQS::Queue", MessageRetentionPeriod=5)),
+             "confirmed deployment_refused"),
+        ], self.BY_TOPIC)
+
+    def test_rules(self):
+        shop = {"source": ["shop"]}
+        role = resource("IAM::Role", Policies=[{"PolicyDocument": {"Statement": [
+            {"Effect": "Allow", "Action": "sqs:Send*", "Resource": ARN}]}}])
+        by_role = rule(shop, RoleArn={"Fn::GetAtt": "R.Arn"})
+        refusing = policy({**ALLOW, "Principal": {"Service": "sns.amazonaws.com"}})
+        disabled = rule(shop)
+        disabled["Properties"]["State"] = "DISABLED"
+        self.check([
+            ("the default bus", stack(S=rule(shop))),
+            ("disabled", stack(S=disabled), "possible example_filtered"),
+            ("a role that may", stack(S=by_role, R=role, P=refusing)),
+            ("one that may not", stack(S=by_role, R=resource("IAM::Role"), P=refusing),
+             "possible delivery_blocked"),
+            ("a missing dead-letter policy",
+             stack(S=rule(shop, DeadLetterConfig={"Arn": {"Fn::GetAtt": "D.Arn"}}),
+                   D=resource("SQS::Queue")), "possible dead_letter_dropped"),
+        ], self.BY_BUS)
+
+    def test_a_dead_letter_queue_that_forgets_sooner(self):
+        def keeping(seconds):
+            return stack(D=resource("SQS::Queue", MessageRetentionPeriod=seconds), Q=resource(
+                "SQS::Queue", RedrivePolicy={"deadLetterTargetArn": {"Fn::GetAtt": "D.Arn"}}))
+
+        self.check([("sooner", keeping(60), "possible dead_letter_expires"),
+                    ("later", keeping(1209600))], {}, "audit")
+
+    def test_a_queue_that_becomes_fifo_is_replaced(self):
+        trees = [self.fresh({"t.json": stack(S=None, Q=resource("SQS::Queue", FifoQueue=fifo))})
+                 for fifo in (False, True)]
+        found = self.outcome("drift", "--base", trees[0], "--current", trees[1])["findings"]
+        self.assertEqual([finding["code"] for finding in found], ["redeclared"])
+
+    def test_an_event_goes_from_bus_to_bus_once(self):
+        def hop(source, target):
+            return resource("Events::Rule", EventBusName=source, EventPattern={"a": [1]}, Targets=[
+                {"Arn": {"Fn::GetAtt": [target, "Arn"]}, "RoleArn": {"Fn::GetAtt": "R.Arn"}}])
+
+        tree = self.fresh({"t.json": stack(
+            R=resource("IAM::Role", ManagedPolicyArns=["AmazonEventBridgeFullAccess"]),
+            **{name: resource("Events::EventBus", Name=name) for name in "ABC"},
+            AB=hop("A", "B"), BC=hop("B", "C"), S=hop("C", "Q"))})
+        self.assertEqual([self.reached(tree, "eventbridge", bus, body={"a": 1}) for bus in "AB"],
+                         ["", "Q"])
+
+
+class Templates(BrokerCase):
+    def test_intrinsics(self):
+        sections = {
+            "Parameters": {"Stage": {"Type": "String", "Default": "dev"}, "Open": {},
+                           "List": {"Type": "CommaDelimitedList", "Default": "a, b"}},
+            "Mappings": {"Names": {"dev": {"queue": "mapped"}}},
+            "Conditions": {"Dev": {"Fn::Equals": [{"Ref": "Stage"}, "dev"]},
+                           "Live": {"Fn::Not": [{"Condition": "Dev"}]},
+                           "Loop": {"Condition": "Loop"}}}
+        for name, expected in [
+            ({"Fn::Sub": ["${Stage}-${x}", {"x": {"Fn::Select": [1, {"Ref": "List"}]}}]}, "dev-b"),
+            ({"Fn::Join": ["-", {"Fn::Split": [".", "a.b"]}]}, "a-b"),
+            ({"Fn::FindInMap": ["Names", {"Ref": "Stage"}, "queue"]}, "mapped"),
+            ({"Fn::If": ["Live", "live", "other"]}, "other"),
+            ({"Fn::If": ["Dev", {"Ref": "AWS::NoValue"}, "x"]}, "Q"),
+            ({"Fn::If": ["Loop", "a", "b"]}, "Q"),
+            ({"Fn::Sub": "${Open}-q"}, "Q"),
+        ]:
+            with self.subTest(name):
+                tree = self.fresh({"t.json": stack(sections,
+                                                   Q=resource("SQS::Queue", QueueName=name))})
+                self.assertEqual(self.reached(tree, "sns", "T"), expected)
+
+    def test_a_name_that_refers_to_itself_ends(self):
+        name = {"Fn::Sub": "${Q.QueueName}${Q.QueueName}"}
+        tree = self.fresh({"t.json": stack(Q=resource("SQS::Queue", QueueName=name))})
+        self.assertIn("unknown not_evaluated", self.faults(tree, "audit"))
+
+    def test_exports_join_imports_and_ids_may_repeat(self):
+        def reader(currency):
+            return stack(T=None, S=subscription(
+                TopicArn={"Fn::ImportValue": {"Fn::Sub": "${Core}-Topic"}},
+                FilterPolicy={"currency": [currency]}))
+
+        core = stack({"Outputs": {"Topic": {"Value": {"Ref": "T"}, "Export": {
+            "Name": {"Fn::Sub": "${AWS::StackName}-Topic"}}}}}, Q=None, S=None, P=None)
+        tree = self.fresh({"core.json": core, "a.json": reader("GBP"), "b.json": reader("EUR")})
+        self.assertEqual([self.reached(tree, "sns", "T", headers={"currency": currency})
+                          for currency in ("GBP", "EUR", "USD")], ["Q", "Q", ""])
+
+    def test_a_topic_from_a_parameter_is_unknown_and_not_missing(self):
+        tree = self.fresh({**Delivery.BY_TOPIC,
+                           "t.json": stack(S=subscription(TopicArn={"Ref": "Topic"}))})
+        self.assertEqual(self.faults(tree), ["unknown not_evaluated"])
+
+
+class Sam(BrokerCase):
+    FILE = "sam.yaml"
+    DECLARED = declarations(
+        {"protocols": ["sns"], "address": "Payments", "identity": "Till"},
+        {"queue": "LedgerQueue", "identity": "Ledger", "recovery": "PT12H",
+         "deadLetter": {"queue": "LedgerFailures", "maxAttempts": 5}},
+        {"service": "Mail", "queue": "MailPaidQueue", "identity": "Mail"})
+
+    def test_it_works(self):
+        self.assertEqual(self.faults(self.tree()) + self.faults(self.tree(), "audit"), [])
+        self.assertEqual(self.reached(self.tree(), "eventbridge", "Bus",
+                                      body={"source": "shop.till", "detail": {"amount": 101}}),
+                         "Fraud")
+
+    def test_a_lost_route(self):
+        found = self.assert_reported(("[GBP, EUR]", "[EUR]"), "delivery_route_lost", at="Filter")
+        self.assertIn("`currency = EUR`", found["message"])
+
+    def test_short_retention_says_what_it_assumes(self):
+        found = self.assert_reported(("86400", "3600"), "retention_short", at="!Ref Keep")
+        self.assertIn("default of Keep", found["message"])
+
+    def test_a_removed_permission(self):
+        self.assert_reported(("SQS:SendMessage", "SQS:GetQueueUrl"), "delivery_route_lost",
+                             at="LedgerQueuePolicy")
+
+    def test_a_role_that_loses_one_is_suspicious(self):
+        [found] = self.drift(("!GetAtt Payments.TopicName", "!Ref Payments"))["findings"]
+        self.assertEqual((found["code"], found["severity"]), ("publish_denied", "suspicious"))
+
+    def test_raw_delivery_changes_the_payload(self):
+        self.assert_reported(("Delivery: yes", "Delivery: no"), "delivery_payload_changed")
+
+    def test_a_mapping_that_filters_deletes_the_message(self):
+        self.assert_reported((
+            "Queue: !GetAtt LedgerQueue.Arn", "Queue: !GetAtt LedgerQueue.Arn\n            "
+            "FilterCriteria: {Filters: [{Pattern: '{\"body\": {\"amount\": [1]}}'}]}"),
+            "delivery_route_lost", at="FilterCriteria")
+
+    def test_a_respelling_passes(self):
+        self.assert_silent(("[GBP, EUR]", "['EUR', \"GBP\"]"), ('"5"', "5"), ("yes", "'true'"),
+                           ("TopicArn: !Ref Payments", "TopicArn: !Sub ${Payments.TopicArn}"))
+
+
+class Cdk(BrokerCase):
+    FILE = "cdk.template.json"
+    DECLARED = declarations({"protocols": ["eventbridge"], "address": "shop", "identity": "Till",
+                             "source": "shop.till", "detailType": "Paid"},
+                            {"queue": "LedgerQueue", "recovery": "PT12H"})
+
+    def test_it_works(self):
+        self.assertEqual(self.faults(self.tree()) + self.faults(self.tree(), "audit"), [])
+
+    def test_a_lost_route(self):
+        self.assert_reported(('["Paid"]', '["Settled"]'), "delivery_route_lost")
+
+    def test_a_transformed_input_changes_the_payload(self):
+        self.assert_reported(('"Id": "Target0"', '"InputPath": "$.detail"'),
+                             "delivery_payload_changed")
+
+
+class Unread(BrokerCase):
+    def test_each_form_gives_one_finding_and_an_incomplete_report(self):
+        for path, text in {
+            "main.tf": 'resource "aws_sqs_queue" "q" {\n  name = "NAME"\n}\n',
+            "main.bicep": "resource q 'Microsoft.ServiceBus/namespaces/queues@2024-01-01' = {\n"
+                          "  name: 'NAME'\n}\n",
+            "chart/templates/topic.yaml": "apiVersion: kafka.strimzi.io/v1\nkind: KafkaTopic\n"
+                                          "metadata:\n  name: {{ .Values.NAME }}\n",
+            "pipe.yaml": "Resources:\n  P:\n    Type: AWS::Pipes::Pipe\n"
+                         "    Properties: {Source: NAME}\n",
+        }.items():
+            with self.subTest(path):
+                trees = [self.fresh({path: text.replace("NAME", name)}) for name in "ab"]
+                answer = self.answer(0, "drift", "--base", trees[0], "--current", trees[1])
+                self.assertEqual([(each["severity"], each["code"], "advice" in each)
+                                  for each in answer["findings"]], [("info", "not_evaluated", True)])
+                self.assertFalse(answer["complete"])

@@ -1,0 +1,150 @@
+"""Azure Service Bus, from ARM templates."""
+
+from brokers import BrokerCase, declarations
+
+TRANSPORT = {"protocols": ["servicebus"], "address": "payments", "routingKey": "paid"}
+SQL = "currency IN ('GBP', 'EUR')"
+
+
+def entity(kind, name, **properties):
+    return {"type": "Microsoft.ServiceBus/namespaces/" + kind, "name": name,
+            "properties": properties}
+
+
+def template(*resources, **sections):
+    return {"t.json": {**sections, "resources": [entity("topics", "n/t"), *resources]}}
+
+
+def ruled(**properties):
+    return template(entity("topics/subscriptions", "n/t/s"),
+                    entity("topics/subscriptions/rules", "n/t/s/r", **properties))
+
+
+class Filters(BrokerCase):
+    OUTCOMES = {True: "t/s", False: "", None: "t/s?", "invalid": "!filter_invalid"}
+    MESSAGE = {"routingKey": "paid", "body": {"absent": 1},
+               "headers": {"n": 7, "Name": "O'Neil é", "a-b": True, "nothing": None}}
+
+    def check(self, properties, expected):
+        with self.subTest(properties):
+            self.assertEqual(self.reached(self.fresh(ruled(**properties)), "servicebus", "T",
+                                          **self.MESSAGE), self.OUTCOMES[expected])
+
+    def test_sql(self):
+        for sql, expected in {
+            "1=1": True, "1=0": False, "n / 2 = 3 and n / 2.0 > 3.4 AND -n % 4 = -3": True,
+            "(n + 1) * 2 = 16 AND (n = 1 OR user.N >= 7)": True,
+            "name = 'O''Neil é'": True, "name = 'o''neil é'": False,
+            "name LIKE 'O%l _'": True, "name LIKE '%e!_%' ESCAPE '!'": False,
+            "n NOT IN (1, 2)": True, "absent NOT IN (1)": False, "absent <> 1": False,
+            "NOT absent = 1": False, "NOT (absent = 1 AND n = 0)": True,
+            "absent = 1 OR n = 7": True, "absent IS NULL AND nothing IS NULL": True,
+            "EXISTS(nothing) AND NOT EXISTS (absent) AND n IS NOT NULL": True,
+            "[a-b] = TRUE AND p('n') = 7": True, 'name = "name"': True,
+            "sys.Label = 'paid'": True, "Label = 'paid'": False, "sys.Nonsense = 1": False,
+            "sys.CorrelationId = 'x'": None, "n = '7'": None, "n / 0 = 1": None,
+            "n = '7' AND absent = 1": False,
+            "n BETWEEN 1 AND 9": "invalid", "n == 7": "invalid", "n": "invalid",
+            "name = 'open": "invalid", "(" * 99 + "n = 7" + ")" * 99: "invalid",
+        }.items():
+            self.check({"filterType": "SqlFilter", "sqlFilter": {"sqlExpression": sql}}, expected)
+
+    def test_correlation(self):
+        for members, expected in [({"label": "paid", "properties": {"name": "O'Neil é"}}, True),
+                                  ({"label": "Paid"}, False), ({"properties": {"n": "7"}}, None),
+                                  ({}, "invalid")]:
+            self.check({"filterType": "CorrelationFilter", "correlationFilter": members}, expected)
+
+    def test_an_action_is_seen_after_a_forward(self):
+        tree = self.fresh(template(
+            entity("topics", "n/u"), entity("topics/subscriptions", "n/t/s", forwardTo="u"),
+            entity("topics/subscriptions/rules", "n/t/s/r",
+                   action={"sqlExpression": "SET n = n + 1; REMOVE name"}),
+            entity("topics/subscriptions", "n/u/v"),
+            entity("topics/subscriptions/rules", "n/u/v/r",
+                   sqlFilter={"sqlExpression": "n = 8 AND name IS NULL"})))
+        self.assertEqual(self.reached(tree, "servicebus", "t", **self.MESSAGE), "u/v")
+
+
+class Templates(BrokerCase):
+    def test_expressions(self):
+        sections = {"parameters": {"Given": {"defaultValue": "other"}, "open": {}},
+                    "variables": {"loop": "[variables('loop')]", "copy": [
+                        {"name": "made", "count": 2, "input": "[copyIndex('made', 1)]"}]}}
+        given = {"t.parameters.json": {"$schema": "deploymentParameters.json#",
+                                       "parameters": {"given": {"value": "file"}}}}
+        for expression, expected in {
+            "parameters('given')": "file", "toLower(replace('A.B', '.', '-'))": "a-b",
+            "last(split(resourceId('Microsoft.ServiceBus/namespaces/queues', 'n', 'q'), '/'))": "q",
+            "if(empty(createArray()), 'yes', variables('loop'))": "yes",
+            "string(add(variables('made')[1], length(range(0, 3))))": "5",
+            "items(json('{\"b\": 1, \"a\": 2}'))[0].key": "a", "parameters('open')": "open",
+            "variables('loop')": "loop",
+        }.items():
+            with self.subTest(expression):
+                tree = self.fresh({**given, **template(
+                    entity("topics/subscriptions", f"[concat('n/t/', {expression})]"), **sections)})
+                self.assertEqual(self.reached(tree, "servicebus", "t"), "t/" + expected)
+
+    def test_conditions(self):
+        for condition, expected in [(True, "t/s"), ("[equals(1, 2)]", ""),
+                                    ("[parameters('open')]", "t/s?")]:
+            tree = self.fresh(template({**entity("topics/subscriptions", "n/t/s"),
+                                        "condition": condition}))
+            self.assertEqual(self.reached(tree, "servicebus", "t"), expected)
+
+    def test_a_value_that_doubles_without_end_is_cut_short(self):
+        doubling = {f"v{i}": f"[createArray(variables('v{i + 1}'), variables('v{i + 1}'))]"
+                    for i in range(30)}
+        tree = self.fresh(template(entity("queues", "n/q", status="[string(variables('v0'))]"),
+                                   variables=doubling))
+        self.assertEqual(self.reached(tree, "servicebus", "q"), "q")
+
+
+class CompiledBicep(BrokerCase):
+    FILE = "bicep.json"
+    DECLARED = declarations(
+        {**TRANSPORT, "identity": "app"},
+        {"queue": "payments/ledger", "identity": "app", "recovery": "PT12H", "deadLetter": {
+            "queue": "payments/Subscriptions/ledger/$DeadLetterQueue", "maxAttempts": 5}},
+        {"service": "Mail", "queue": "payments/mail",
+         "deadLetter": {"queue": "payments/mail/$deadletterqueue"}})
+
+    def test_it_works(self):
+        self.assertEqual(self.faults(self.tree()) + self.faults(self.tree(), "audit"), [])
+
+    def test_a_lost_route(self):
+        found = self.assert_reported((SQL, "currency = 'EUR'"), "delivery_route_lost")
+        self.assertIn("`currency = 'EUR'`", found["message"])
+
+    def test_short_retention(self):
+        self.assert_reported(('"P1D"', '"PT1H"'), "retention_short")
+
+    def test_a_removed_permission(self):
+        self.assert_reported(('["Send", "Listen"]', '["Send"]'), "consume_denied", "suspicious")
+
+    def test_a_respelling_passes(self):
+        self.assert_silent((SQL, "(user.Currency = 'EUR' or [currency]='GBP')"),
+                           ('"P1D"', '"PT24H"'))
+
+    def test_the_last_rule_does_not_give_way_to_the_default(self):
+        found = self.drift(('"rules": [{"name": "currencies"', '"none": [{"name": "x"'))["findings"]
+        self.assertEqual([each["code"] for each in found], ["last_rule_removed"])
+
+
+class ByHand(BrokerCase):
+    FILE = "arm.json"
+    DECLARED = declarations(TRANSPORT, {"queue": "ledger-in", "processingWindow": "PT5M"})
+
+    def test_it_works(self):
+        self.assertEqual(self.faults(self.tree()) + self.faults(self.tree(), "audit"), [])
+
+    def test_a_lost_route(self):
+        self.assert_reported(("'paid'", "'settled'"), "delivery_route_lost")
+
+    def test_retries_that_outlast_the_window(self):
+        self.assert_reported(('"5"', '"50"'), "retries_exceed_window")
+
+    def test_a_source_that_forwards_cannot_be_read(self):
+        tree = self.tree(more=declarations(TRANSPORT, {"queue": "payments/ledger"}))
+        self.assertEqual(self.faults(tree), ["confirmed no_route"])
