@@ -107,7 +107,8 @@ static enum dg_status judge(struct history *history, const struct dg_fault *faul
     } else if (fault->doubtful && !dg_map_get(&history->relied_on, fault->file) &&
                !dg_map_get(&history->lowered, fault->file)) {
         dg_report_fault(run->report, run->arena,
-                        fault->broker ? DG_RULE_DOUBTFUL_BROKER_FILE : DG_RULE_DOUBTFUL_FAULT, fault);
+                        fault->broker ? DG_RULE_DOUBTFUL_BROKER_FILE : DG_RULE_DOUBTFUL_FAULT,
+                        fault);
     } else {
         dg_report_fault(run->report, run->arena, dg_fault_rule(fault), fault);
         if (fault->kind != DG_FAULT_DUPLICATE)
@@ -142,7 +143,8 @@ static enum dg_status name_the_mended(struct history *history, struct dg_error *
     DG_EACH (fault, &run->base.errors) {
         bool touched = false;
 
-        if ((fault->kind != DG_FAULT_SYNTAX && !fault->broker) || dg_map_get(&history->at_fault, fault->file) ||
+        if ((fault->kind != DG_FAULT_SYNTAX && !fault->broker) ||
+            dg_map_get(&history->at_fault, fault->file) ||
             (fault->doubtful && !dg_tree_lists(run->head.tree, fault->file)))
             continue;
         DG_TRY(note_if_touched(&touched, history, fault->file, err));

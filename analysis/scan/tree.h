@@ -32,7 +32,7 @@ struct dg_document {
 struct dg_tree {
     struct dg_arena *arena;
     const struct dg_source *source;
-    struct dg_files files; /* Sorted by path. */
+    struct dg_files files;  /* Sorted by path. */
     struct dg_files others; /* Those of the listing that are neither JSON nor YAML. */
 
     struct dg_map *blobs;    /* Syntax and file id to document. */

@@ -148,6 +148,8 @@ class Delivery(BrokerCase):
              blocked, "confirmed fifo_mismatch"),
             ("FIFO from FIFO", stack(Q=resource("SQS::Queue", FifoQueue=True),
                                      T=resource("SNS::Topic", FifoTopic="true"))),
+            ("no such protocol", stack(S2=subscription(Protocol="sqs.")),
+             "confirmed deployment_refused"),
             ("out of range", stack(Q=resource("SQS::Queue", MessageRetentionPeriod=5)),
              "confirmed deployment_refused"),
         ], self.BY_TOPIC)

@@ -142,6 +142,12 @@ static void subscribe(struct wire *wire, const struct dg_node *protocol,
                             : dg_str_is(how, "lambda") ? DG_AWS_FUNCTION
                                                        : DG_AWS_ENDPOINT;
 
+    if (dg_is_symbolic(how))
+        kind = dg_aws_kind_of(dg_node_string(endpoint)) == DG_AWS_QUEUE ? DG_AWS_QUEUE : kind;
+    else if (endpoint &&
+             !dg_str_in(how, "sqs lambda http https email email-json sms application firehose"))
+        dg_aws_refuse(wire->stack, wire->resource, dg_aws_place(wire->resource, protocol),
+                      DG_S("its protocol is not one that SNS has"));
     if (kind == DG_AWS_ENDPOINT)
         endpoint = dg_build_text(wire->arena, dg_str_format(wire->arena, "%.*s (%.*s)",
                                                             DG_FMT(wire->resource->id),
