@@ -45,7 +45,7 @@ struct dg_bound {
 };
 
 /* Whether the broker itself may hand a message on. */
-enum dg_access {
+enum dg_clearance {
     DG_OPEN,
     DG_DENIED,    /* The files show that it cannot. */
     DG_UNGRANTED, /* It needs a grant that the files lack, but that could be made elsewhere. */
@@ -53,7 +53,7 @@ enum dg_access {
 };
 
 struct dg_passage {
-    enum dg_access access;
+    enum dg_clearance access;
     struct dg_note note; /* Why it is not open. */
 };
 

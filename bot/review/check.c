@@ -32,7 +32,9 @@ static bool has_moved(const struct dg_review *review, const struct dg_pull *pull
 
 enum dg_status dg_check_save(struct dg_review *review, struct dg_error *err)
 {
-    return review->save ? review->save(review->context, &review->memory, err) : DG_OK;
+    if (!review->store)
+        return DG_OK;
+    return dg_store_remember(review->store, review->arena, review->job, &review->memory, err);
 }
 
 bool dg_check_is_settled(const struct dg_review *review, const struct dg_pull *pull)

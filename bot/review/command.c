@@ -74,12 +74,15 @@ enum dg_status dg_commands_obey(bool *recheck, struct dg_review *review,
                                 const struct dg_comment *command, struct dg_error *err)
 {
     struct dg_str rest = command->body, verb;
-    bool own, allowed;
+    enum dg_access access;
+    bool own;
 
     DG_TRY(dg_session_is_own(&own, review->session, command, err));
     if (own)
         return DG_OK;
-    DG_TRY(dg_session_may_command(&allowed, review->session, command, err));
+    DG_TRY(dg_session_access(&access, review->session, command, err));
+
+    bool allowed = access >= DG_ACCESS_WRITE;
     dg_log(DG_LOG_INFO, &review->scope, allowed ? "command accepted" : "command refused", "user",
            command->author.ptr, "command", dg_str_copy(review->arena, dg_str_trim(rest)).ptr);
     DG_TRY(react(review, command, allowed ? "eyes" : "confused", err));

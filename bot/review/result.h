@@ -9,6 +9,16 @@ struct dg_result {
     struct dg_report report;
     struct dg_commit base; /* What findings in the base refer to. */
 
+    /* What the report rests on. */
+    struct dg_fetched tips; /* Empty if the fetch failed. */
+    bool touches;           /* The change edits a file that the analysis could read. */
+    struct dg_strs keys;    /* What was asked of the index, whether or not it was there. */
+
+    /* Who may accept, by the policy on the default branch. */
+    bool policy_known;
+    enum dg_role accept;
+    bool forbid_author;
+
     /* If the check could not be made: constant words for what went wrong, and the cause. */
     const char *failure;
     struct dg_error cause;

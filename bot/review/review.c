@@ -134,6 +134,7 @@ static bool presume_pull(struct dg_pull *out, const struct dg_review *review)
         .head = told ? review->expected_head.ptr : memory->head,
         .base_branch = told ? review->expected_base.ptr : memory->base_branch,
         .default_branch = "",
+        .base_commit = "",
         .source_branch = "",
     };
     out->place = strcmp(out->head, memory->head) == 0 ? memory->place : "";

@@ -7,9 +7,9 @@
 #define DG_REVIEW_H
 
 #include "bot/log/log.h"
-#include "bot/review/memory.h"
 #include "bot/review/retry.h"
-#include "vcs/forge/session.h"
+#include "bot/store/store.h"
+#include "vcs/forge/repository.h"
 
 enum dg_outcome {
     DG_UNFINISHED, /* The check has no verdict yet. */
@@ -31,11 +31,10 @@ struct dg_review {
     const atomic_bool *stop;
     struct dg_scope scope;
 
+    /* Both NULL outside the daemon, where nothing is kept. */
+    struct dg_store *store;
+    struct dg_job *job;
     struct dg_memory memory;
-    /* Saves the memory; or NULL. Failing, as when the lease is lost, stops the write that follows.
-     */
-    enum dg_status (*save)(void *context, const struct dg_memory *, struct dg_error *);
-    void *context;
 
     struct dg_str expected_head, expected_base; /* What the last event said; or empty. */
     int64_t age_ms;                             /* Since that event. */

@@ -13,13 +13,6 @@ struct work {
     struct dg_review review;
 };
 
-static enum dg_status save(void *context, const struct dg_memory *memory, struct dg_error *err)
-{
-    const struct work *w = context;
-
-    return dg_store_remember(w->daemon->store, w->review.arena, w->job, memory, err);
-}
-
 /* A failure that may pass is tried long after the check has shown it, so that the red heals. */
 static bool is_worth_retrying(const struct work *w, enum dg_status st)
 {
@@ -158,8 +151,8 @@ void dg_job_work(const struct dg_daemon *daemon, struct dg_arena *arena, struct 
         .session = dg_session_new(arena, forge, &job->target, stop),
         .stop = stop,
         .scope = {job->delivery, job->forge, job->target.repository, job->target.number},
-        .save = save,
-        .context = &w,
+        .store = daemon->store,
+        .job = job,
         .expected_head = job->expected_head,
         .expected_base = job->expected_base,
         .age_ms = dg_now_ms() - job->requested_at,

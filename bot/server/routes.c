@@ -1,5 +1,6 @@
 #include "bot/server/routes.h"
 
+#include "bot/pages/pages.h"
 #include "bot/review/command.h"
 #include "vcs/clock/clock.h"
 
@@ -87,6 +88,7 @@ static const struct route {
 } table[] = {
     {"/webhook/", "POST", webhook},
     {"/healthz", "GET, HEAD", health},
+    {DG_REPORTS_PATH, "GET, HEAD", dg_serve_report},
 };
 
 static bool allows(const struct route *route, struct dg_str method)

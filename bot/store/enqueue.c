@@ -40,10 +40,10 @@ static enum dg_status add_command(const struct dg_txn *txn, struct request *r,
     DG_TRY(
         DG_SQL(&added, txn,
                "INSERT INTO commands (forge, repository_id, number, comment_id, author_id, author,"
-               " could_push, body, received_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)"
+               " access, body, received_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)"
                " ON CONFLICT DO NOTHING RETURNING comment_id",
                DG_KEY(r->forge, event->target), DG_INT(comment->id), DG_INT(comment->author_id),
-               DG_TEXT(comment->author), DG_INT(comment->author_could_push), DG_TEXT(comment->body),
+               DG_TEXT(comment->author), DG_INT(comment->author_access), DG_TEXT(comment->body),
                DG_INT(r->now)));
     return added.len ? want(txn, r, event, DG_WANT_COMMANDS) : DG_OK;
 }
@@ -76,7 +76,7 @@ static enum dg_status add(const struct dg_txn *txn, struct request *r, const str
         return want(txn, r, event, DG_WANT_AFRESH);
     case DG_HOOK_COMMENT:
         return add_command(txn, r, event);
-    case DG_HOOK_NONE:
+    default:
         break;
     }
     return DG_OK;
@@ -123,6 +123,8 @@ static enum dg_status enqueue(const struct dg_txn *txn, void *context)
 {
     struct request *r = context;
 
+    if (r->event->kind > DG_HOOK_COMMENT)
+        return DG_OK;
     if (r->event->target.number == 0)
         return add_by_head(txn, r);
     if (r->event->merged_branch.len)

@@ -22,13 +22,13 @@ static enum dg_status load_commands(const struct dg_txn *txn, struct dg_job *job
     struct dg_rows rows;
 
     DG_TRY(DG_SQL(&rows, txn,
-                  "SELECT comment_id, author_id, author, body, could_push FROM commands" DG_BY_KEY
+                  "SELECT comment_id, author_id, author, body, access FROM commands" DG_BY_KEY
                   " AND closed = 0 ORDER BY comment_id",
                   DG_KEY(job->forge, job->target)));
     DG_EACH (row, &rows)
         DG_PUSH(txn->arena, &job->commands,
                 (struct dg_comment){(*row)[0].number, (*row)[1].number, (*row)[2].text,
-                                    (*row)[3].text, (*row)[4].number != 0});
+                                    (*row)[3].text, (enum dg_access)(*row)[4].number});
     return DG_OK;
 }
 

@@ -4,11 +4,13 @@
 #include "vcs/forge/http.h"
 
 enum { BLIND_WAIT_SECONDS = 60, MAX_DOUBLINGS = 4, LONGEST_WAIT_SECONDS = 3700 };
+enum { KEPT_PERCENT = 50 }; /* Of the limit, for work that cannot wait. */
 
 struct allowance {
-    int64_t resume_at;  /* By dg_now_ms. */
-    int64_t next_write; /* By dg_steady_ms. */
-    int refusals;       /* In a row. */
+    int64_t resume_at;    /* By dg_now_ms. */
+    int64_t next_write;   /* By dg_steady_ms. */
+    int64_t scarce_until; /* By dg_now_ms: when a limit that is mostly spent starts again. */
+    int refusals;         /* In a row. */
 };
 
 static struct allowance *lock_allowance(struct dg_session *session)
@@ -40,6 +42,15 @@ enum dg_status dg_allowance_take(struct dg_session *session, bool is_write, stru
     return DG_OK;
 }
 
+enum dg_status dg_session_give_way(struct dg_session *session, struct dg_error *err)
+{
+    session->resume_at = lock_allowance(session)->scarce_until;
+    pthread_mutex_unlock(&session->forge->lock);
+    if (session->resume_at > dg_now_ms())
+        return dg_fail(err, DG_EBUSY, "what is left of the rate limit is kept for other work");
+    return DG_OK;
+}
+
 /* GitHub's headers start with "X-", and GitLab's do not. */
 static bool number_header(int64_t *out, struct dg_session *session, const char *name)
 {
@@ -61,12 +72,26 @@ static int64_t asked_wait(struct dg_session *session, bool refused)
     return seconds > 0 ? seconds : 0;
 }
 
+static void note_budget(struct allowance *allowance, struct dg_session *session)
+{
+    int64_t limit, remaining, reset, latest = dg_now_ms() / 1000 + LONGEST_WAIT_SECONDS;
+
+    if (!number_header(&limit, session, "X-RateLimit-Limit") ||
+        !number_header(&remaining, session, "X-RateLimit-Remaining") ||
+        !number_header(&reset, session, "X-RateLimit-Reset"))
+        return;
+
+    bool scarce = (double)remaining * 100 < (double)limit * KEPT_PERCENT;
+    allowance->scarce_until = scarce ? (reset < latest ? reset : latest) * 1000 : 0;
+}
+
 bool dg_allowance_note(struct dg_session *session, long code, struct dg_str body)
 {
     int64_t seconds = asked_wait(session, code == 403 || code == 429 || code == 503);
     bool refused = code == 429 || (code == 403 && (seconds >= 0 || dg_str_has(body, "rate limit")));
     struct allowance *allowance = lock_allowance(session);
 
+    note_budget(allowance, session);
     if (refused && seconds < 0)
         seconds = BLIND_WAIT_SECONDS << allowance->refusals;
     if (refused && seconds == 0)

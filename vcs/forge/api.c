@@ -150,27 +150,34 @@ static const char *next_page(struct dg_session *session, const char *first)
     return NULL;
 }
 
-enum dg_status dg_api_search(struct dg_session *session, const char *path,
-                             bool (*visit)(void *context, struct json_object *item), void *context,
-                             struct dg_error *err)
+enum dg_status dg_api_walk(struct dg_session *session, const struct dg_list *list,
+                           dg_visitor *visit, void *context, struct dg_error *err)
 {
-    const char *first = url_of(session, path), *url = first;
+    const char *first = url_of(session, list->path), *url = first;
 
     for (int page = 0; url; page++) {
         if (page == MAX_PAGES)
             return dg_fail(err, DG_ELIMIT, "a list has more than %d pages", MAX_PAGES);
 
         struct call call = {session, dg_arena_new(DG_NO_BUDGET), .request = {"GET", .url = url}};
-        enum dg_status st = send_signed_in(&call, err);
+        enum dg_status st =
+            list->token ? send_as(&call, list->token, err) : send_signed_in(&call, err);
+        struct json_object *items = st == DG_OK ? dg_jsonc_at(call.answer, list->member) : NULL;
         bool found = false;
 
-        if (st == DG_OK && !dg_jsonc_is_array(call.answer))
-            st = dg_fail(err, DG_EIO, "the forge answered %s with no list", path);
-        for (size_t i = 0; st == DG_OK && !found && i < dg_jsonc_len(call.answer); i++)
-            found = visit(context, dg_jsonc_item(call.answer, i));
+        if (st == DG_OK && !dg_jsonc_is_array(items))
+            st = dg_fail(err, DG_EIO, "the forge answered %s with no list", list->path);
+        for (size_t i = 0; st == DG_OK && !found && i < dg_jsonc_len(items); i++)
+            found = visit(context, dg_jsonc_item(items, i));
         dg_arena_free(call.arena);
         DG_TRY(st);
         url = found ? NULL : next_page(session, first);
     }
     return DG_OK;
+}
+
+enum dg_status dg_api_search(struct dg_session *session, const char *path, dg_visitor *visit,
+                             void *context, struct dg_error *err)
+{
+    return dg_api_walk(session, &(struct dg_list){path, "", .token = NULL}, visit, context, err);
 }

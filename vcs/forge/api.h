@@ -20,11 +20,22 @@ enum dg_status dg_api_call_as(struct json_object **out, struct dg_session *sessi
                               const char *token, const char *method, const char *path,
                               struct json_object *body, struct dg_error *err);
 
+typedef bool dg_visitor(void *context, struct json_object *item);
+
 /* Shows each item of a list to visit, until that returns true or the forge names no next page.
  * The path must have a query. An item lasts only for the call. */
-enum dg_status dg_api_search(struct dg_session *session, const char *path,
-                             bool (*visit)(void *context, struct json_object *item), void *context,
-                             struct dg_error *err);
+enum dg_status dg_api_search(struct dg_session *session, const char *path, dg_visitor *visit,
+                             void *context, struct dg_error *err);
+
+struct dg_list {
+    const char *path;
+    const char *member; /* Of each page, that holds the items; "" if the page is the list. */
+    const char *token;  /* NULL for the session's. */
+};
+
+/* The same for any list. */
+enum dg_status dg_api_walk(struct dg_session *session, const struct dg_list *list,
+                           dg_visitor *visit, void *context, struct dg_error *err);
 
 /* Replaces each copy of the secret, which may be NULL, even one that the message cuts short. */
 void dg_redact(struct dg_error *err, const char *secret);

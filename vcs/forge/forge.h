@@ -10,7 +10,8 @@
 
 struct dg_forge;
 
-/* A pull request, which GitLab calls a merge request. */
+/* A pull request, which GitLab calls a merge request. With the number 0 it is the repository
+ * itself, and with no repository either, the whole forge. */
 struct dg_target {
     int64_t repository_id;    /* Survives a rename, so state is keyed by it. 0 if not known yet. */
     struct dg_str repository; /* "owner/name", as last heard. */
@@ -18,10 +19,28 @@ struct dg_target {
     int64_t installation; /* Of a GitHub App; 0 if there is none, or it is not known yet. */
 };
 
+/* Who can see a repository, from the fewest to the most. */
+enum dg_visibility { DG_PRIVATE, DG_INTERNAL, DG_PUBLIC };
+
+/* What someone may do to a repository, from the least to the most. These values are stored. */
+enum dg_access {
+    DG_ACCESS_NONE = 0, /* At most to read it. */
+    DG_ACCESS_WRITE = 1,
+    DG_ACCESS_MAINTAIN = 2,
+    DG_ACCESS_ADMIN = 3,
+};
+
+/* A commit that a merge queue has made of a pull request and whatever is ahead of it. */
+struct dg_group {
+    int64_t pull;
+    struct dg_str head, ref; /* "refs/heads/..." */
+    struct dg_str parent, base_branch;
+};
+
 struct dg_comment {
     int64_t id, author_id;
     struct dg_str author, body;
-    bool author_could_push; /* What the delivery said, on a forge that will not say it later. */
+    enum dg_access author_access; /* By the delivery, on a forge that will not say it later. */
 };
 
 /* Call it before any thread starts. Borrows the account. Fails if a key cannot be read. */

@@ -28,6 +28,13 @@ static void note_merge(struct dg_hook *out, struct json_object *pull)
     }
 }
 
+static enum dg_access access_in(struct json_object *permissions)
+{
+    if (dg_jsonc_bool(permissions, "admin"))
+        return DG_ACCESS_ADMIN;
+    return dg_jsonc_bool(permissions, "push") ? DG_ACCESS_WRITE : DG_ACCESS_NONE;
+}
+
 static void decode(struct dg_hook *out, struct dg_arena *arena, const struct dg_delivery *delivery,
                    struct json_object *payload)
 {
@@ -39,22 +46,57 @@ static void decode(struct dg_hook *out, struct dg_arena *arena, const struct dg_
         note_merge(out, dg_jsonc_at(payload, "pull_request"));
     } else if (dg_str_is(event, "issue_comment")) {
         dg_github_decode_comment(out, payload);
-        out->comment.author_could_push = dg_jsonc_bool(payload, "repository.permissions.push");
+        out->comment.author_access = access_in(dg_jsonc_at(payload, "repository.permissions"));
+    } else {
+        dg_github_decode_repository(out, event, payload);
     }
 }
 
 /* Only a repository's administrators may ask about others. Failing that, the signed delivery gave
  * the commenter's own rights. */
-static enum dg_status may_command(bool *out, struct dg_session *session,
+static enum dg_status read_access(enum dg_access *out, struct dg_session *session,
                                   const struct dg_comment *comment, struct dg_error *err)
 {
-    enum dg_status st = dg_github_may_command(out, session, comment, err);
+    enum dg_status st = dg_github_access(out, session, comment, err);
 
     if (st != DG_EDENIED)
         return st;
-    *out = comment->author_could_push;
+    *out = comment->author_access;
     return DG_OK;
 }
+
+static enum dg_status list_repositories(struct dg_repositories *out, struct dg_session *session,
+                                        struct dg_error *err)
+{
+    return dg_collect_repositories(out, session, "/user/repos?limit=50", "", err);
+}
+
+/* By id, which still leads to it once its old name has passed to another. */
+static enum dg_status read_repository(struct json_object **out, struct dg_session *session,
+                                      struct dg_error *err)
+{
+    int64_t id = session->target.repository_id;
+
+    return dg_api_get(out, session,
+                      id ? DG_PATH(session, "/repositories/%" PRId64, id)
+                         : dg_github_repository_path(session),
+                      err);
+}
+
+static const struct dg_repository_ops repositories = {
+    .list = list_repositories,
+    .read = read_repository,
+    .describe = dg_github_describe,
+    .path = dg_github_repository_path,
+    .open_pulls = "/pulls?state=open&limit=50",
+    .branches = "/branches/",
+    .number = "number",
+    .head = "head.sha",
+    .base_branch = "base.ref",
+    .keeps_slashes = true,
+    .tip = "commit.id",
+    .list_groups = dg_no_groups,
+};
 
 const struct dg_forge_ops dg_gitea_ops = {
     .delivery_headers = (const char *const[]){"X-Gitea-Delivery", NULL},
@@ -71,8 +113,9 @@ const struct dg_forge_ops dg_gitea_ops = {
     .sign_in = dg_sign_in_with_token,
     .identify = dg_identify_user,
     .read_pull = dg_github_read_pull,
-    .may_command = may_command,
+    .access = read_access,
     .set_check = dg_github_set_status,
+    .repositories = &repositories,
     .comments = &dg_github_comments,
     .comment_limit = 1000000,
 };

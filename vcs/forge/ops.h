@@ -4,7 +4,7 @@
 
 #include "analysis/base/map.h"
 #include "analysis/jsonc/jsonc.h"
-#include "vcs/forge/session.h"
+#include "vcs/forge/repository.h"
 #include "vcs/forge/webhook.h"
 
 #include <inttypes.h>
@@ -41,13 +41,29 @@ struct dg_forge_ops {
 
     /* Also brings session->target up to date. */
     enum dg_status (*read_pull)(struct dg_pull *out, struct dg_session *, struct dg_error *);
-    enum dg_status (*may_command)(bool *out, struct dg_session *, const struct dg_comment *,
-                                  struct dg_error *);
+    enum dg_status (*access)(enum dg_access *out, struct dg_session *, const struct dg_comment *,
+                             struct dg_error *);
     enum dg_status (*set_check)(struct dg_check *, struct dg_session *, const struct dg_pull *,
                                 struct dg_error *);
 
+    const struct dg_repository_ops *repositories;
     const struct dg_comment_ops *comments;
     size_t comment_limit;
+};
+
+struct dg_repository_ops {
+    enum dg_status (*list)(struct dg_repositories *out, struct dg_session *, struct dg_error *);
+    enum dg_status (*read)(struct json_object **out, struct dg_session *, struct dg_error *);
+    /* Fills in all but the installation and the owner, borrowing from the item. */
+    void (*describe)(struct dg_repository *out, struct json_object *item);
+
+    const char *(*path)(const struct dg_session *); /* Of the repository; these go after it: */
+    const char *open_pulls, *branches;
+    const char *number, *head, *base_branch; /* Members of an item of the first. */
+    bool keeps_slashes;                      /* In the name of a branch, in a path. */
+    const char *tip;                         /* The member of a branch that names its commit. */
+
+    enum dg_status (*list_groups)(struct dg_groups *out, struct dg_session *, struct dg_error *);
 };
 
 struct dg_comment_ops {
@@ -81,7 +97,8 @@ struct dg_session {
     struct dg_arena *arena;
     const atomic_bool *stop;
     struct dg_target target;
-    const char *path; /* The repository's name, encoded for a URL. */
+    const char *path;             /* The repository's name, encoded for a URL. */
+    const struct dg_group *group; /* Or NULL. */
     const char *token;
     void *curl;
     long last_code; /* The HTTP status of the last call; 0 if it got no answer. */
@@ -95,6 +112,17 @@ void *dg_forge_record(struct dg_forge *forge, struct dg_map *map, int64_t key, s
  * or belong to another repository that has taken over the name. */
 enum dg_status dg_session_adopt(struct dg_session *session, int64_t id, struct dg_str name,
                                 struct dg_error *err);
+
+/* Adds the served repositories of a list, which is the answer itself or one member of it. */
+enum dg_status dg_collect_repositories(struct dg_repositories *out, struct dg_session *session,
+                                       const char *path, const char *member, struct dg_error *err);
+
+/* For a forge that has no merge queue, or one that needs nothing of the bot. */
+enum dg_status dg_no_groups(struct dg_groups *out, struct dg_session *session,
+                            struct dg_error *err);
+
+/* Makes the event a push, unless the ref is no branch. */
+void dg_decode_push(struct dg_hook *out, struct dg_str ref, struct dg_str default_branch);
 
 /* For a forge whose token is in the settings. */
 enum dg_status dg_sign_in_with_token(struct dg_session *session, bool renew, struct dg_error *err);

@@ -43,12 +43,42 @@ enum dg_status dg_session_adopt(struct dg_session *session, int64_t id, struct d
     return DG_OK;
 }
 
+void dg_session_enter_group(struct dg_session *session, const struct dg_group *group)
+{
+    session->group = group;
+}
+
+static enum dg_status read_group(struct dg_pull *out, struct dg_session *session,
+                                 struct dg_error *err)
+{
+    struct dg_repository repository;
+
+    DG_TRY(dg_session_repository(&repository, session, err));
+    out->open = true;
+    out->head = session->group->head.ptr;
+    out->base_branch = session->group->base_branch.ptr;
+    out->base_commit = session->group->parent.ptr;
+    out->default_branch = repository.default_branch;
+    out->visibility = repository.visibility;
+    return DG_OK;
+}
+
+static const char *pull_ref(const struct dg_session *session)
+{
+    if (session->group)
+        return session->group->ref.ptr;
+    if (session->target.number == 0)
+        return "";
+    return DG_PATH(session, "%s%" PRId64 "/head", session->forge->ops->pull_refs,
+                   session->target.number);
+}
+
 enum dg_status dg_session_pull(struct dg_pull *out, struct dg_session *session,
                                struct dg_error *err)
 {
-    struct dg_pull pull = {.place = "", .source_branch = ""};
+    struct dg_pull pull = {.base_commit = "", .place = "", .source_branch = ""};
 
-    DG_TRY(session->forge->ops->read_pull(&pull, session, err));
+    DG_TRY((session->group ? read_group : session->forge->ops->read_pull)(&pull, session, err));
     if (pull.open &&
         (!dg_is_commit_id(dg_cstr(pull.head)) || !*pull.base_branch || !*pull.default_branch))
         return dg_fail(err, DG_EIO, "the forge's answer lacks the head commit or a branch");
@@ -66,7 +96,7 @@ enum dg_status dg_session_remote(struct dg_remote *out, struct dg_session *sessi
         .url = DG_PATH(session, "%s/%s.git", session->forge->account->url, session->path),
         .user = ops->git_user,
         .token = session->token,
-        .pull_ref = DG_PATH(session, "%s%" PRId64 "/head", ops->pull_refs, session->target.number),
+        .pull_ref = pull_ref(session),
     };
     return DG_OK;
 }
@@ -77,13 +107,17 @@ const char *dg_session_files_url(const struct dg_session *session, const char *c
                    session->forge->ops->file_page, commit);
 }
 
+const char *dg_session_pull_url(const struct dg_session *session)
+{
+    return DG_PATH(session, "%s/%s%s%" PRId64, session->forge->account->url, session->path,
+                   session->forge->ops->pull_page,
+                   session->group ? session->group->pull : session->target.number);
+}
+
 const char *dg_session_comment_url(const struct dg_session *session, int64_t comment_id)
 {
-    const struct dg_forge_ops *ops = session->forge->ops;
-
-    return DG_PATH(session, "%s/%s%s%" PRId64 "%s%" PRId64, session->forge->account->url,
-                   session->path, ops->pull_page, session->target.number, ops->comment_anchor,
-                   comment_id);
+    return DG_PATH(session, "%s%s%" PRId64, dg_session_pull_url(session),
+                   session->forge->ops->comment_anchor, comment_id);
 }
 
 enum dg_status dg_session_set_check(struct dg_check *check, struct dg_session *session,
@@ -93,12 +127,12 @@ enum dg_status dg_session_set_check(struct dg_check *check, struct dg_session *s
     return session->forge->ops->set_check(check, session, pull, err);
 }
 
-enum dg_status dg_session_may_command(bool *out, struct dg_session *session,
-                                      const struct dg_comment *comment, struct dg_error *err)
+enum dg_status dg_session_access(enum dg_access *out, struct dg_session *session,
+                                 const struct dg_comment *comment, struct dg_error *err)
 {
-    *out = false;
+    *out = DG_ACCESS_NONE;
 
-    enum dg_status st = session->forge->ops->may_command(out, session, comment, err);
+    enum dg_status st = session->forge->ops->access(out, session, comment, err);
     return st == DG_ENOTFOUND ? DG_OK : st;
 }
 

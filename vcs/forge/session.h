@@ -18,6 +18,9 @@ struct dg_pull {
     bool open;
     const char *head; /* In hexadecimal. */
     const char *base_branch, *default_branch;
+    const char *base_commit; /* In a merge queue: what stands for the base branch's tip. */
+    int64_t author_id;
+    enum dg_visibility visibility; /* Of the repository. */
 
     /* On GitLab a status counts only inside the pipeline that the merge request shows. */
     const char *place;         /* That pipeline, as an opaque name. */
@@ -73,13 +76,22 @@ const struct dg_target *dg_session_target(const struct dg_session *session);
 /* After DG_EBUSY: when the forge will listen again, by dg_now_ms. */
 int64_t dg_session_resume_at(const struct dg_session *session);
 
+/* For work that can wait: fails with DG_EBUSY while most of the rate limit is spent, so that the
+ * rest is kept for people who are waiting. Sends nothing. */
+enum dg_status dg_session_give_way(struct dg_session *session, struct dg_error *err);
+
 enum dg_status dg_session_pull(struct dg_pull *out, struct dg_session *session,
                                struct dg_error *err);
 
-/* These three need the pull request to have been read. */
+/* From now on the session takes this commit of a merge queue, which it borrows, for its pull
+ * request. That is always open, and has no comments. */
+void dg_session_enter_group(struct dg_session *session, const struct dg_group *group);
+
+/* These need the pull request, or the repository, to have been read. */
 enum dg_status dg_session_remote(struct dg_remote *out, struct dg_session *session,
                                  struct dg_error *err);
 const char *dg_session_files_url(const struct dg_session *session, const char *commit);
+const char *dg_session_pull_url(const struct dg_session *session);
 const char *dg_session_comment_url(const struct dg_session *session, int64_t comment_id);
 
 enum dg_status dg_session_set_check(struct dg_check *check, struct dg_session *session,
@@ -97,9 +109,9 @@ enum dg_status dg_session_put_comment(struct dg_comment *comment, struct dg_sess
 enum dg_status dg_session_is_own(bool *out, struct dg_session *session,
                                  const struct dg_comment *comment, struct dg_error *err);
 
-/* Whether the comment's author has write access to the repository. */
-enum dg_status dg_session_may_command(bool *out, struct dg_session *session,
-                                      const struct dg_comment *comment, struct dg_error *err);
+/* What the comment's author may do to the repository. */
+enum dg_status dg_session_access(enum dg_access *out, struct dg_session *session,
+                                 const struct dg_comment *comment, struct dg_error *err);
 
 /* emoji is a name that every forge knows: "eyes" or "confused". */
 enum dg_status dg_session_react(struct dg_session *session, int64_t comment_id, const char *emoji,

@@ -28,13 +28,39 @@ static bool is_authentic(const struct dg_forge *forge, const struct dg_delivery 
     return authentic;
 }
 
-static bool is_usable(const struct dg_hook *event)
+void dg_decode_push(struct dg_hook *out, struct dg_str ref, struct dg_str default_branch)
+{
+    if (!dg_str_eat(&ref, "refs/heads/"))
+        return;
+    out->kind = DG_HOOK_PUSH;
+    out->base_branch = ref;
+    out->to_default_branch = default_branch.len == 0 || dg_str_eq(ref, default_branch);
+}
+
+static bool is_usable(const struct dg_forge *forge, const struct dg_hook *event)
 {
     const struct dg_target *target = &event->target;
+    const struct dg_group *group = &event->group;
+    bool named =
+        target->repository_id > 0 && target->repository.len > 0 && target->installation >= 0;
+    bool served = named && dg_forge_serves(forge, target->repository);
 
-    return target->repository_id > 0 && target->repository.len > 0 && target->installation >= 0 &&
-           (target->number > 0 || (target->number == 0 && event->head.len > 0)) &&
-           (event->kind != DG_HOOK_COMMENT || (target->number > 0 && event->comment.id > 0));
+    switch (event->kind) {
+    case DG_HOOK_SURVEY:
+        return true;
+    case DG_HOOK_REPOSITORY:
+        return named; /* It may just have lost the name under which it was served. */
+    case DG_HOOK_PUSH:
+        return served;
+    case DG_HOOK_QUEUED:
+    case DG_HOOK_DEQUEUED:
+        return served && dg_is_commit_id(group->head) && dg_is_commit_id(group->parent) &&
+               group->base_branch.len > 0 && dg_str_starts(group->ref, "refs/heads/");
+    case DG_HOOK_COMMENT:
+        return served && target->number > 0 && event->comment.id > 0;
+    default:
+        return served && (target->number > 0 || (target->number == 0 && event->head.len > 0));
+    }
 }
 
 enum dg_status dg_webhook_read(struct dg_hook *out, struct dg_arena *arena,
@@ -54,7 +80,7 @@ enum dg_status dg_webhook_read(struct dg_hook *out, struct dg_arena *arena,
     forge->ops->decode(out, arena, delivery, payload);
     if (!dg_is_commit_id(out->head))
         out->head = (struct dg_str){0};
-    if (!is_usable(out) || !dg_forge_serves(forge, out->target.repository))
+    if (!is_usable(forge, out))
         out->kind = DG_HOOK_NONE;
     return DG_OK;
 }

@@ -17,6 +17,12 @@ enum dg_hook_kind {
     DG_HOOK_HINT,    /* Its head, base or place may differ from what was last reviewed. */
     DG_HOOK_RERUN,   /* Someone whom the forge allows to asked for the check again. */
     DG_HOOK_COMMENT, /* A new comment; never an edit. */
+
+    DG_HOOK_PUSH,       /* The branch that base_branch names moved. */
+    DG_HOOK_REPOSITORY, /* It was made, renamed, archived, deleted or the like. */
+    DG_HOOK_SURVEY,     /* Which repositories the bot is given has changed. There is no target. */
+    DG_HOOK_QUEUED,     /* A merge queue made a commit, and waits for its check. */
+    DG_HOOK_DEQUEUED,   /* It has merged that commit, or dropped it. */
 };
 
 /* What the delivery does not say is zero. */
@@ -29,6 +35,8 @@ struct dg_hook {
     /* Pull requests into the first branch may be moved to the second, with no event of their own.
      */
     struct dg_str merged_branch, merged_into;
+    bool to_default_branch; /* Of a push; or the delivery does not say which that is. */
+    struct dg_group group;
 };
 
 /* The forge's id for the delivery, for the log. It is not signed, and may be empty. */

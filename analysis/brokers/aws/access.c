@@ -6,7 +6,8 @@ static const char *const sending[] = {[DG_AWS_TOPIC] = "sns:Publish",
                                       [DG_AWS_BUS] = "events:PutEvents",
                                       [DG_AWS_FUNCTION] = "lambda:InvokeFunction"};
 
-static struct dg_passage passage(enum dg_access access, struct dg_location where, struct dg_str why)
+static struct dg_passage passage(enum dg_clearance access, struct dg_location where,
+                                 struct dg_str why)
 {
     return (struct dg_passage){access, {why, where}};
 }

@@ -21,11 +21,10 @@ struct cached_token {
     int64_t installation, good_until;
 };
 
-static enum dg_status call_as_app(struct json_object **out, struct dg_session *session,
-                                  const char *path, struct json_object *body, struct dg_error *err)
+static enum dg_status sign_jwt(const char **out, struct dg_session *session, struct dg_error *err)
 {
     struct json_object *claims = dg_jsonc_new(session->arena);
-    const char *app_id = session->forge->account->app_id, *jwt;
+    const char *app_id = session->forge->account->app_id;
     int64_t now = dg_now_ms() / 1000, number;
 
     dg_jsonc_add_int(claims, "iat", now - CLOCK_SKEW_SECONDS);
@@ -34,8 +33,15 @@ static enum dg_status call_as_app(struct json_object **out, struct dg_session *s
         dg_jsonc_add_int(claims, "iss", number);
     else
         dg_jsonc_add_cstr(claims, "iss", app_id);
-    DG_TRY(
-        dg_jwt_sign(&jwt, session->arena, session->forge->app_key, dg_jsonc_compact(claims), err));
+    return dg_jwt_sign(out, session->arena, session->forge->app_key, dg_jsonc_compact(claims), err);
+}
+
+static enum dg_status call_as_app(struct json_object **out, struct dg_session *session,
+                                  const char *path, struct json_object *body, struct dg_error *err)
+{
+    const char *jwt;
+
+    DG_TRY(sign_jwt(&jwt, session, err));
     return dg_api_call_as(out, session, jwt, body ? "POST" : "GET", path, body, err);
 }
 
@@ -58,9 +64,11 @@ static enum dg_status mint(struct dg_session *session, struct dg_error *err)
         DG_TRY(find_installation(session, err));
     if (target->repository_id)
         dg_jsonc_add_int(dg_jsonc_add_array(scope, "repository_ids"), NULL, target->repository_id);
-    else
+    else if (name.len)
         dg_jsonc_add_str(dg_jsonc_add_array(scope, "repositories"), NULL,
                          dg_str_slice(name, dg_str_rfind(name, '/') + 1, name.len));
+    else /* A token to every repository is good only for listing them. */
+        dg_jsonc_add_cstr(dg_jsonc_add_object(scope, "permissions"), "metadata", "read");
     DG_TRY(call_as_app(
         &answer, session,
         DG_PATH(session, "/app/installations/%" PRId64 "/access_tokens", target->installation),
@@ -123,5 +131,36 @@ enum dg_status dg_github_app_identify(struct dg_identity *out, struct dg_session
     if (dg_jsonc_str(app, "slug").len == 0)
         return dg_fail(err, DG_EIO, "the forge did not say which App this is");
     snprintf(out->login, sizeof out->login, "%s[bot]", dg_jsonc_str(app, "slug").ptr);
+    return DG_OK;
+}
+
+struct installations {
+    struct dg_arena *arena;
+    struct DG_VEC(int64_t) ids;
+};
+
+static bool add_installation(void *context, struct json_object *item)
+{
+    struct installations *found = context;
+
+    if (dg_jsonc_int(item, "id") > 0 && !dg_jsonc_at(item, "suspended_at"))
+        DG_PUSH(found->arena, &found->ids, dg_jsonc_int(item, "id"));
+    return false;
+}
+
+enum dg_status dg_github_app_list(struct dg_repositories *out, struct dg_session *session,
+                                  struct dg_error *err)
+{
+    struct dg_list list = {"/app/installations?per_page=100", .member = ""};
+    struct installations found = {.arena = session->arena};
+
+    DG_TRY(sign_jwt(&list.token, session, err));
+    DG_TRY(dg_api_walk(session, &list, add_installation, &found, err));
+    DG_EACH (id, &found.ids) {
+        session->target.installation = *id;
+        session->token = NULL;
+        DG_TRY(dg_collect_repositories(out, session, "/installation/repositories?per_page=100",
+                                       "repositories", err));
+    }
     return DG_OK;
 }

@@ -47,6 +47,34 @@ void dg_github_decode_comment(struct dg_hook *out, struct json_object *payload)
     };
 }
 
+void dg_github_decode_repository(struct dg_hook *out, struct dg_str event,
+                                 struct json_object *payload)
+{
+    out->target = target_of(payload, 0);
+    if (dg_str_is(event, "push"))
+        dg_decode_push(out, dg_jsonc_str(payload, "ref"),
+                       dg_jsonc_str(payload, "repository.default_branch"));
+    else if (dg_str_is(event, "repository") || dg_str_is(event, "public"))
+        out->kind = DG_HOOK_REPOSITORY;
+}
+
+/* The ref's name is all that says which pull request it is. Without it no waiver carries over. */
+static void decode_group(struct dg_hook *out, struct json_object *payload)
+{
+    struct json_object *group = dg_jsonc_at(payload, "merge_group");
+
+    if (dg_jsonc_is(payload, "action", "checks_requested"))
+        out->kind = DG_HOOK_QUEUED;
+    else if (dg_jsonc_is(payload, "action", "destroyed"))
+        out->kind = DG_HOOK_DEQUEUED;
+    out->target = target_of(payload, 0);
+    dg_github_read_queue_ref(&out->group, dg_jsonc_str(group, "head_ref"));
+    out->group.head = dg_jsonc_str(group, "head_sha");
+    out->group.parent = dg_jsonc_str(group, "base_sha");
+    out->group.base_branch = dg_jsonc_str(group, "base_ref");
+    dg_str_eat(&out->group.base_branch, "refs/heads/");
+}
+
 static bool moves_pull(struct json_object *payload)
 {
     static const char *const actions[] = {"opened", "reopened", "synchronize", "ready_for_review",
@@ -89,4 +117,10 @@ void dg_github_decode(struct dg_hook *out, struct dg_arena *arena,
         dg_github_decode_comment(out, payload);
     else if (dg_str_is(event, "check_run") || dg_str_is(event, "check_suite"))
         decode_rerun(out, payload, dg_jsonc_at(payload, event.ptr));
+    else if (dg_str_is(event, "merge_group"))
+        decode_group(out, payload);
+    else if (dg_str_is(event, "installation") || dg_str_is(event, "installation_repositories"))
+        out->kind = DG_HOOK_SURVEY;
+    else
+        dg_github_decode_repository(out, event, payload);
 }

@@ -13,13 +13,15 @@ enum dg_status dg_github_read_pull(struct dg_pull *out, struct dg_session *sessi
     out->head = dg_jsonc_str(pull, "head.sha").ptr;
     out->base_branch = dg_jsonc_str(pull, "base.ref").ptr;
     out->default_branch = dg_jsonc_str(pull, "base.repo.default_branch").ptr;
+    out->author_id = dg_jsonc_int(pull, "user.id");
+    out->visibility = dg_github_visibility(dg_jsonc_at(pull, "base.repo"));
     return dg_session_adopt(session, dg_jsonc_int(pull, "base.repo.id"),
                             dg_jsonc_str(pull, "base.repo.full_name"), err);
 }
 
 /* A comment's author_association is no permission: it hides private members, and counts readers. */
-enum dg_status dg_github_may_command(bool *out, struct dg_session *session,
-                                     const struct dg_comment *comment, struct dg_error *err)
+enum dg_status dg_github_access(enum dg_access *out, struct dg_session *session,
+                                const struct dg_comment *comment, struct dg_error *err)
 {
     const char *login = dg_url_encode(session->arena, comment->author);
     struct json_object *answer;
@@ -29,10 +31,15 @@ enum dg_status dg_github_may_command(bool *out, struct dg_session *session,
 
     /* A login can pass to someone else between the comment and this question. */
     int64_t holder = dg_jsonc_int(answer, "user.id");
-    *out =
-        (holder == 0 || holder == comment->author_id) &&
-        (dg_jsonc_is(answer, "permission", "write") || dg_jsonc_is(answer, "permission", "admin") ||
-         dg_jsonc_is(answer, "permission", "owner"));
+    if (holder != 0 && holder != comment->author_id)
+        return DG_OK;
+    if (dg_jsonc_is(answer, "permission", "admin") || dg_jsonc_is(answer, "permission", "owner"))
+        *out = DG_ACCESS_ADMIN;
+    else if (dg_jsonc_is(answer, "permission", "write"))
+        *out = dg_jsonc_is(answer, "role_name", "maintain") ||
+                       dg_jsonc_bool(answer, "user.permissions.maintain")
+                   ? DG_ACCESS_MAINTAIN
+                   : DG_ACCESS_WRITE;
     return DG_OK;
 }
 
@@ -91,7 +98,7 @@ static const char *const headers[] = {"Accept: application/vnd.github+json",
     .token_header = "Authorization: Bearer ",                                                      \
     .headers = headers,                                                                            \
     .read_pull = dg_github_read_pull,                                                              \
-    .may_command = dg_github_may_command,                                                          \
+    .access = dg_github_access,                                                                    \
     .comments = &dg_github_comments,                                                               \
     .comment_limit = 65000
 /* clang-format on */
@@ -101,6 +108,7 @@ const struct dg_forge_ops dg_github_app_ops = {
     .sign_in = dg_github_app_sign_in,
     .identify = dg_github_app_identify,
     .set_check = dg_github_set_check_run,
+    .repositories = &dg_github_app_repositories,
 };
 
 /* GitHub refuses check runs from any personal token. */
@@ -109,4 +117,5 @@ const struct dg_forge_ops dg_github_token_ops = {
     .sign_in = dg_sign_in_with_token,
     .identify = dg_identify_user,
     .set_check = dg_github_set_status,
+    .repositories = &dg_github_token_repositories,
 };

@@ -9,6 +9,7 @@
     DG_PATH(session, "/repos/%s" format, (session)->path, __VA_ARGS__)
 
 extern const struct dg_comment_ops dg_github_comments;
+extern const struct dg_repository_ops dg_github_app_repositories, dg_github_token_repositories;
 
 bool dg_github_authentic(const struct dg_hook_key *key, const struct dg_delivery *delivery);
 void dg_github_decode(struct dg_hook *out, struct dg_arena *arena,
@@ -17,15 +18,26 @@ void dg_github_decode(struct dg_hook *out, struct dg_arena *arena,
 /* The members that the two forges' payloads have in common. */
 void dg_github_decode_pull(struct dg_hook *out, struct json_object *payload);
 void dg_github_decode_comment(struct dg_hook *out, struct json_object *payload);
+void dg_github_decode_repository(struct dg_hook *out, struct dg_str event,
+                                 struct json_object *payload);
+
+const char *dg_github_repository_path(const struct dg_session *session);
+void dg_github_describe(struct dg_repository *out, struct json_object *item);
+enum dg_visibility dg_github_visibility(struct json_object *repository);
+
+/* Reads "refs/heads/gh-readonly-queue/BASE/pr-NUMBER-PARENT"; false if the ref is not one. */
+bool dg_github_read_queue_ref(struct dg_group *out, struct dg_str ref);
 
 enum dg_status dg_github_read_pull(struct dg_pull *out, struct dg_session *session,
                                    struct dg_error *err);
-enum dg_status dg_github_may_command(bool *out, struct dg_session *session,
-                                     const struct dg_comment *comment, struct dg_error *err);
+enum dg_status dg_github_access(enum dg_access *out, struct dg_session *session,
+                                const struct dg_comment *comment, struct dg_error *err);
 enum dg_status dg_github_set_status(struct dg_check *check, struct dg_session *session,
                                     const struct dg_pull *pull, struct dg_error *err);
 
 /* For an App. */
+enum dg_status dg_github_app_list(struct dg_repositories *out, struct dg_session *session,
+                                  struct dg_error *err);
 enum dg_status dg_github_app_sign_in(struct dg_session *session, bool renew, struct dg_error *err);
 enum dg_status dg_github_app_identify(struct dg_identity *out, struct dg_session *session,
                                       struct dg_error *err);

@@ -86,6 +86,14 @@ static void decode_pipeline(struct dg_hook *out, struct dg_arena *arena,
         out->head = dg_jsonc_str(pipeline, "sha");
 }
 
+/* From a group's hook or the whole server's: a project's own has no such events. */
+static void decode_project(struct dg_hook *out, struct json_object *payload)
+{
+    out->kind = DG_HOOK_REPOSITORY;
+    out->target.repository_id = dg_jsonc_int(payload, "project_id");
+    out->target.repository = dg_jsonc_str(payload, "path_with_namespace");
+}
+
 void dg_gitlab_decode(struct dg_hook *out, struct dg_arena *arena,
                       const struct dg_delivery *delivery, struct json_object *payload)
 {
@@ -101,4 +109,9 @@ void dg_gitlab_decode(struct dg_hook *out, struct dg_arena *arena,
         decode_note(out, payload, subject);
     else if (dg_str_is(event, "Pipeline Hook"))
         decode_pipeline(out, arena, payload, subject);
+    else if (dg_str_is(event, "Push Hook") || dg_jsonc_is(payload, "object_kind", "push"))
+        dg_decode_push(out, dg_jsonc_str(payload, "ref"),
+                       dg_jsonc_str(payload, "project.default_branch"));
+    else if (dg_str_starts(dg_jsonc_str(payload, "event_name"), "project_"))
+        decode_project(out, payload);
 }

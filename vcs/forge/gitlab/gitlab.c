@@ -2,26 +2,86 @@
 
 #include "analysis/base/url.h"
 
-enum { DEVELOPER = 30 };
+enum { DEVELOPER = 30, MAINTAINER = 40, OWNER = 50 };
 
 /* By id, because after a rename GitLab refuses writes to the old path. */
+static const char *project_path(const struct dg_session *session)
+{
+    const struct dg_target *target = &session->target;
+
+    if (target->repository_id)
+        return DG_PATH(session, "/projects/%" PRId64, target->repository_id);
+    return DG_PATH(session, "/projects/%s", dg_url_encode(session->arena, target->repository));
+}
+
 static const char *request_path(const struct dg_session *session)
 {
-    return DG_PATH(session, "/projects/%" PRId64 "/merge_requests/%" PRId64,
-                   session->target.repository_id, session->target.number);
+    return DG_PATH(session, "%s/merge_requests/%" PRId64, project_path(session),
+                   session->target.number);
 }
+
+/* A public project can keep its files to its members. */
+static enum dg_visibility visibility_of(struct json_object *project)
+{
+    if (dg_jsonc_is(project, "repository_access_level", "private"))
+        return DG_PRIVATE;
+    if (dg_jsonc_is(project, "visibility", "public"))
+        return DG_PUBLIC;
+    return dg_jsonc_is(project, "visibility", "internal") ? DG_INTERNAL : DG_PRIVATE;
+}
+
+static void describe(struct dg_repository *out, struct json_object *project)
+{
+    out->id = dg_jsonc_int(project, "id");
+    out->name = dg_jsonc_str(project, "path_with_namespace");
+    out->default_branch = dg_jsonc_str(project, "default_branch").ptr;
+    out->visibility = visibility_of(project);
+    /* A project that is deleted lingers for some days. */
+    out->archived =
+        dg_jsonc_bool(project, "archived") || dg_jsonc_at(project, "marked_for_deletion_on");
+    out->fork = dg_jsonc_at(project, "forked_from_project") != NULL;
+}
+
+static enum dg_status get_project(struct json_object **out, struct dg_session *session,
+                                  struct dg_error *err)
+{
+    return dg_api_get(out, session, project_path(session), err);
+}
+
+static enum dg_status list_projects(struct dg_repositories *out, struct dg_session *session,
+                                    struct dg_error *err)
+{
+    return dg_collect_repositories(
+        out, session,
+        DG_PATH(session, "/projects?min_access_level=%d&order_by=id&sort=asc&per_page=100",
+                DEVELOPER),
+        "", err);
+}
+
+static const struct dg_repository_ops projects = {
+    .list = list_projects,
+    .read = get_project,
+    .describe = describe,
+    .path = project_path,
+    .open_pulls = "/merge_requests?state=opened&per_page=100",
+    .branches = "/repository/branches/",
+    .number = "iid",
+    .head = "sha",
+    .base_branch = "target_branch",
+    .keeps_slashes = false,
+    .tip = "commit.id",
+    .list_groups = dg_no_groups,
+};
 
 static enum dg_status read_project(struct dg_pull *out, struct dg_session *session,
                                    struct dg_error *err)
 {
-    const struct dg_target *target = &session->target;
-    const char *key = target->repository_id ? DG_PATH(session, "%" PRId64, target->repository_id)
-                                            : dg_url_encode(session->arena, target->repository);
     const char *const gate = "only_allow_merge_if_pipeline_succeeds";
     struct json_object *project;
 
-    DG_TRY(dg_api_get(&project, session, DG_PATH(session, "/projects/%s", key), err));
+    DG_TRY(get_project(&project, session, err));
     out->default_branch = dg_jsonc_str(project, "default_branch").ptr;
+    out->visibility = visibility_of(project);
     out->cannot_block = dg_jsonc_at(project, gate) && !dg_jsonc_bool(project, gate);
     return dg_session_adopt(session, dg_jsonc_int(project, "id"),
                             dg_jsonc_str(project, "path_with_namespace"), err);
@@ -40,12 +100,13 @@ static enum dg_status read_pull(struct dg_pull *out, struct dg_session *session,
     out->base_branch = dg_jsonc_str(request, "target_branch").ptr;
     out->source_branch = dg_jsonc_str(request, "source_branch").ptr;
     out->source_id = dg_jsonc_int(request, "source_project_id");
+    out->author_id = dg_jsonc_int(request, "author.id");
     if (!out->open)
         return DG_OK;
     return dg_gitlab_find_place(out, session, dg_jsonc_at(request, "head_pipeline"), err);
 }
 
-static enum dg_status may_command(bool *out, struct dg_session *session,
+static enum dg_status read_access(enum dg_access *out, struct dg_session *session,
                                   const struct dg_comment *comment, struct dg_error *err)
 {
     struct json_object *member;
@@ -54,7 +115,12 @@ static enum dg_status may_command(bool *out, struct dg_session *session,
                       DG_PATH(session, "/projects/%" PRId64 "/members/all/%" PRId64,
                               session->target.repository_id, comment->author_id),
                       err));
-    *out = dg_jsonc_int(member, "access_level") >= DEVELOPER;
+
+    int64_t level = dg_jsonc_int(member, "access_level");
+    *out = level >= OWNER        ? DG_ACCESS_ADMIN
+           : level >= MAINTAINER ? DG_ACCESS_MAINTAIN
+           : level >= DEVELOPER  ? DG_ACCESS_WRITE
+                                 : DG_ACCESS_NONE;
     return DG_OK;
 }
 
@@ -91,8 +157,9 @@ const struct dg_forge_ops dg_gitlab_ops = {
     .sign_in = dg_sign_in_with_token,
     .identify = dg_identify_user,
     .read_pull = read_pull,
-    .may_command = may_command,
+    .access = read_access,
     .set_check = dg_gitlab_set_status,
+    .repositories = &projects,
     .comments = &notes,
     .comment_limit = 1000000,
 };

@@ -1,0 +1,34 @@
+/* keep.h: gives a review a page. Any thread may call it. */
+#ifndef DG_PAGES_KEEP_H
+#define DG_PAGES_KEEP_H
+
+#include "bot/store/index.h"
+#include "config/settings.h"
+#include "render/markdown.h"
+
+#define DG_REPORTS_PATH "/reports/"
+
+enum { DG_REPORT_TOKEN_DIGITS = 32 }; /* Follow that path: 128 random bits. */
+
+struct dg_reviewed {
+    struct dg_str forge;
+    const struct dg_target *target;
+    enum dg_readership readership; /* Of the repository, as the forge has just given it. */
+    const char *pull_url;          /* Or NULL. */
+
+    /* As the comment has them, so with nothing that its readers may not see. */
+    const struct dg_report *report;
+    const struct dg_occasion *occasion;
+    struct dg_strs shown; /* See struct dg_foreign. */
+};
+
+/* Stores the report and gives the URL of its page; or NULL, if the settings have no public_url or
+ * keep no reports.
+ *
+ * A pull request keeps its URL for as long as its head, base branch and readership stay the same:
+ * a second review replaces what the page says, and puts off its expiry. */
+enum dg_status dg_pages_keep(const char **url, const struct dg_settings *settings,
+                             struct dg_store *store, struct dg_arena *arena,
+                             const struct dg_reviewed *review, int64_t now, struct dg_error *err);
+
+#endif

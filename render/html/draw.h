@@ -1,0 +1,29 @@
+/* draw.h: the ways that messages take, as inline SVG. */
+#ifndef DG_HTML_DRAW_H
+#define DG_HTML_DRAW_H
+
+#include "render/html/html.h"
+
+enum { DG_MAX_HOPS_DRAWN = 32 };
+
+struct dg_drawing {
+    const char *caption;
+    const struct dg_path *path;
+    const struct dg_path *other; /* What this one lacks is marked as changed; or NULL. */
+    const struct dg_file_sites *sites;
+};
+
+/* One path from top to bottom. Its names are text beside the line, so they wrap on a phone and a
+ * screen reader gets a list. */
+void dg_draw_path(struct dg_buf *buf, const struct dg_drawing *drawing);
+
+/* The class for the state of the way into a hop. */
+const char *dg_draw_state(enum dg_hop_state state);
+
+/* Shapes for a box of 32 by 32 units: a sign for a kind of hop. */
+void dg_draw_station(struct dg_buf *buf, struct dg_str entity);
+
+/* Shapes about the origin: a sign that a way is in doubt or cut; nothing for the other states. */
+void dg_draw_obstacle(struct dg_buf *buf, enum dg_hop_state state);
+
+#endif

@@ -1,0 +1,30 @@
+/* report.h: a review as a page, with all that the comment has no room for. */
+#ifndef DG_HTML_REPORT_H
+#define DG_HTML_REPORT_H
+
+#include "render/html/html.h"
+
+enum { DG_WITNESS_BYTES_SHOWN = 16 << 10 };
+
+struct dg_report_page {
+    struct dg_str repository;
+    int64_t number;
+    struct dg_str pull_url;
+    struct dg_str head, base_ref;
+    struct dg_file_sites sites;
+
+    /* Of the whole review. */
+    struct dg_str verdict;
+    struct dg_tally tally;
+    bool cannot_block;
+    size_t left_out; /* Findings that were too many to keep. */
+
+    struct dg_paging paging;
+    struct dg_report report; /* With the findings of this page alone. */
+    size_t unworded;         /* More of this page's, whose rules this release lacks. */
+    int64_t checked_at, expires_at;
+};
+
+struct dg_str dg_html_report(struct dg_arena *arena, const struct dg_report_page *page);
+
+#endif

@@ -1,0 +1,49 @@
+/* repository.h: what a forge holds, for a session whose target is a repository or the whole forge.
+ * Lifetimes and failures are as in session.h. A list is whole, or it is a failure. */
+#ifndef DG_REPOSITORY_H
+#define DG_REPOSITORY_H
+
+#include "vcs/forge/session.h"
+
+struct dg_repository {
+    int64_t id, installation;
+    struct dg_str name;         /* "owner/name" */
+    struct dg_str owner;        /* The user, organisation or top-level group. */
+    const char *default_branch; /* May be empty, or not exist yet. */
+    enum dg_visibility visibility;
+    bool archived, fork;
+    bool read_only; /* The forge says that the bot may not write to it. */
+};
+
+struct dg_repositories DG_VEC(struct dg_repository);
+
+struct dg_open_pull {
+    int64_t number;
+    struct dg_str head, base_branch;
+};
+
+struct dg_open_pulls DG_VEC(struct dg_open_pull);
+struct dg_groups DG_VEC(struct dg_group);
+
+/* Those that the bot has been given and that the account's patterns allow, archived ones too. */
+enum dg_status dg_session_repositories(struct dg_repositories *out, struct dg_session *session,
+                                       struct dg_error *err);
+
+/* Fails with DG_ENOTFOUND if it is deleted, or the bot can no longer see it. */
+enum dg_status dg_session_repository(struct dg_repository *out, struct dg_session *session,
+                                     struct dg_error *err);
+
+/* The rest need the repository to have been read. */
+
+/* The branch's commit in hexadecimal, or "" if there is no such branch. */
+enum dg_status dg_session_tip(const char **out, struct dg_session *session, const char *branch,
+                              struct dg_error *err);
+
+enum dg_status dg_session_open_pulls(struct dg_open_pulls *out, struct dg_session *session,
+                                     struct dg_error *err);
+
+/* What is in the repository's merge queues. */
+enum dg_status dg_session_groups(struct dg_groups *out, struct dg_session *session,
+                                 struct dg_error *err);
+
+#endif
