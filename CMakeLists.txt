@@ -74,11 +74,12 @@ dg_part(render FOLDERS render USES dg_analysis)
 dg_part(config FOLDERS config USES dg_report)
 dg_part(clock FOLDERS vcs/clock)
 dg_part(git FOLDERS vcs/git USES dg_doc PkgConfig::git2)
+dg_part(web FOLDERS vcs/web USES dg_doc PkgConfig::curl)
 dg_part(forge FOLDERS vcs/forge USES dg_jsonc dg_clock PkgConfig::curl Threads::Threads)
-dg_part(bot FOLDERS bot/catalog bot/doctor bot/index bot/log bot/metrics bot/pages bot/process
-        bot/review bot/server bot/store bot/verify
-    USES dg_analysis dg_config dg_forge dg_git dg_render PkgConfig::microhttpd PkgConfig::pq
-        PkgConfig::seccomp PkgConfig::sqlite)
+dg_part(bot FOLDERS bot/catalog bot/doctor bot/index bot/log bot/metrics bot/mirror bot/pages
+        bot/process bot/review bot/server bot/store bot/verify
+    USES dg_analysis dg_config dg_forge dg_git dg_render dg_web PkgConfig::microhttpd
+        PkgConfig::pq PkgConfig::seccomp PkgConfig::sqlite)
 
 file(GLOB cli_sources CONFIGURE_DEPENDS bot/cli/*.c)
 add_executable(driftgate ${cli_sources})

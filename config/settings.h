@@ -10,6 +10,7 @@ enum dg_log_level { DG_LOG_DEBUG, DG_LOG_INFO, DG_LOG_WARN, DG_LOG_ERROR };
 /* "debug", "info", "warn" and "error", then NULL. */
 extern const char *const dg_log_level_names[];
 
+/* These values are stored. */
 enum dg_mode {
     DG_MODE_OBSERVE, /* Record only: nothing is written to the forge. */
     DG_MODE_ADVISE,  /* Comment, but never block. */

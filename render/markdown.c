@@ -7,14 +7,17 @@
 
 enum {
     SHORT_COMMIT = 7,
+    MAX_LAPSED_SHOWN = 5,
     ROOM_TO_CLOSE = 200, /* For "</details>" and the line that counts what was left out. */
 };
 
-enum section { BLOCKING, LET_THROUGH, FOLDED, NO_SECTION };
+enum section { BLOCKING, ACCEPTED, LET_THROUGH, FOLDED, NO_SECTION };
 
 static enum section section_of(const struct dg_finding *finding)
 {
-    return finding->blocks ? BLOCKING : finding->severity == DG_BREAKING ? LET_THROUGH : FOLDED;
+    if (finding->blocks || finding->waiver)
+        return finding->blocks ? BLOCKING : ACCEPTED;
+    return finding->severity == DG_BREAKING ? LET_THROUGH : FOLDED;
 }
 
 static void open_section(struct dg_buf *buf, const struct dg_report *report,
@@ -27,6 +30,8 @@ static void open_section(struct dg_buf *buf, const struct dg_report *report,
             report->findings.at[dg_report_tally(report).blocking - 1].severity == DG_BREAKING;
 
         dg_buf_printf(buf, "\n#### %s\n\n", all_break ? "Breaking" : "Blocking");
+    } else if (section_of(first) == ACCEPTED) {
+        dg_buf_puts(buf, "\n#### Accepted\n\n");
     } else if (section_of(first) == LET_THROUGH) {
         dg_buf_puts(buf, "\n#### Breaking, but not blocking\n\n");
     } else {
@@ -94,6 +99,7 @@ static void put_finding(struct dg_buf *buf, size_t number, const struct dg_findi
     if (finding->severity > DG_INFO)
         put_line(buf, indent, "", dg_prose_consumers, finding, "");
     put_line(buf, indent, "Path: ", dg_prose_path, finding, "");
+    put_line(buf, indent, "**Accepted** ", dg_prose_acceptance, finding, "");
     put_line(buf, indent, "**Next:** ", dg_prose_advice, finding, ".");
     dg_buf_printf(buf, "  \n%*s", indent, "");
     if (finding->where.file.len) {
@@ -130,8 +136,9 @@ static void put_findings(struct dg_buf *buf, const struct dg_report *report,
 
     size_t left = report->findings.len - shown;
     if (left)
-        dg_buf_printf(buf, "\n%zu more finding%s not fit here; `driftgate drift` lists them all.\n",
-                      left, left == 1 ? " does" : "s do");
+        dg_buf_printf(buf, "\n%zu more finding%s not fit here; %s lists them all.\n", left,
+                      left == 1 ? " does" : "s do",
+                      occasion->page ? "the full report" : "`driftgate drift`");
 }
 
 static void put_commit(struct dg_buf *buf, const char *lead, const struct dg_occasion *occasion,
@@ -143,15 +150,42 @@ static void put_commit(struct dg_buf *buf, const char *lead, const struct dg_occ
         dg_buf_printf(buf, " %s ", joint);
         dg_quote(buf, occasion->base_ref, DG_MARKDOWN, DG_NAME_BYTES);
     }
+    if (occasion->page)
+        dg_buf_printf(buf, " · [full report](%s)", occasion->page);
     dg_buf_puts(buf, " · comment `/driftgate recheck` to run again\n");
 }
 
 static void put_cannot_block(struct dg_buf *buf, const struct dg_occasion *occasion)
 {
-    if (occasion->cannot_block)
+    if (occasion->advises)
+        dg_buf_puts(buf, "\nThis is advice: driftgate does not block merges in this repository "
+                         "yet.\n");
+    else if (occasion->cannot_block)
         dg_buf_puts(buf, "\n**This check cannot block the merge here:** the project does not "
                          "require pipelines to succeed, or the status could not join the pipeline "
                          "that counts.\n");
+}
+
+static void put_twin(struct dg_buf *buf, const struct dg_occasion *occasion)
+{
+    if (occasion->twin_fails)
+        dg_buf_puts(buf,
+                    "\n**The check fails all the same:** it belongs to the commit, and another "
+                    "open pull request with this commit fails it. Mend or close that one, or "
+                    "push a commit here.\n");
+}
+
+static void put_lapsed(struct dg_buf *buf, const struct dg_waivers *lapsed)
+{
+    size_t first = lapsed->len > MAX_LAPSED_SHOWN ? lapsed->len - MAX_LAPSED_SHOWN : 0;
+
+    if (lapsed->len)
+        dg_buf_puts(buf, "\nLapsed, since the finding has changed or gone:\n\n");
+    for (size_t i = first; i < lapsed->len; i++) {
+        dg_buf_printf(buf, "- id `%.*s`, accepted ", DG_ID_LENGTH, lapsed->at[i].fingerprint.ptr);
+        dg_prose_waiver(buf, &lapsed->at[i], DG_MARKDOWN);
+        dg_buf_putc(buf, '\n');
+    }
 }
 
 static struct dg_str footer(struct dg_arena *arena, const struct dg_report *report,
@@ -159,6 +193,10 @@ static struct dg_str footer(struct dg_arena *arena, const struct dg_report *repo
 {
     struct dg_buf buf = dg_buf_on(arena);
 
+    if (report->findings.len)
+        put_lapsed(&buf, &report->lapsed);
+    if (occasion->takes_waivers && dg_report_tally(report).blocking)
+        dg_buf_puts(&buf, "\nIf a change is meant, comment `/driftgate accept ID REASON`.\n");
     if (report->conflicted)
         dg_buf_puts(&buf, "\nThe branch has a merge conflict, so it was compared with the commit "
                           "that it started from, and not with what has landed since.\n");
@@ -192,42 +230,39 @@ struct dg_str dg_markdown_report(struct dg_arena *arena, const struct dg_report 
     }
     if (tally.blocking)
         put_cannot_block(&buf, occasion);
+    put_twin(&buf, occasion);
     put_findings(&buf, report, occasion, max_bytes > end.len ? max_bytes - end.len : 0);
     dg_buf_add(&buf, end);
     return dg_str_trim(dg_buf_str(&buf));
 }
 
-struct dg_str dg_markdown_failure(struct dg_arena *arena, const char *headline, struct dg_str cause,
+struct dg_str dg_markdown_failure(struct dg_arena *arena, const struct dg_mishap *mishap,
                                   const struct dg_occasion *occasion)
 {
     struct dg_buf buf = dg_buf_on(arena);
 
-    dg_buf_printf(&buf, DG_COMMENT_MARKER "\n\n### ❌ %s\n\nThe cause: ", headline);
-    dg_quote(&buf, cause, DG_MARKDOWN, DG_PAYLOAD_BYTES);
-    dg_buf_puts(&buf, "\n\nNothing is known about this change, so the check fails. If running it "
-                      "again does not help, tell whoever operates driftgate.\n");
-    put_cannot_block(&buf, occasion);
+    dg_buf_printf(&buf,
+                  DG_COMMENT_MARKER "\n\n### %s %s\n\nThe cause: ", mishap->waiver ? "⚠️" : "❌",
+                  mishap->headline);
+    dg_quote(&buf, mishap->cause, DG_MARKDOWN, DG_PAYLOAD_BYTES);
+    dg_buf_puts(&buf, "\n\nNothing is known about this change");
+    if (mishap->waiver) {
+        dg_buf_printf(&buf, ". For this commit only, that was **accepted** (id `%.*s`) ",
+                      DG_ID_LENGTH, mishap->fingerprint.hex);
+        dg_prose_waiver(&buf, mishap->waiver, DG_MARKDOWN);
+        dg_buf_putc(&buf, '\n');
+    } else {
+        dg_buf_printf(&buf,
+                      "%s. If running it again does not help, tell whoever operates driftgate.",
+                      occasion->advises ? "" : ", so the check fails");
+        if (occasion->takes_waivers)
+            dg_buf_printf(
+                &buf, " To merge this commit unchecked, comment `/driftgate accept %.*s REASON`.",
+                DG_ID_LENGTH, mishap->fingerprint.hex);
+        dg_buf_putc(&buf, '\n');
+        put_cannot_block(&buf, occasion);
+    }
+    put_twin(&buf, occasion);
     put_commit(&buf, "Tried", occasion, "for");
     return dg_str_trim(dg_buf_str(&buf));
-}
-
-struct dg_str dg_markdown_reply_marker(struct dg_arena *arena, int64_t comment_id)
-{
-    return dg_str_format(arena, "<!-- driftgate-reply %" PRId64 " -->", comment_id);
-}
-
-struct dg_str dg_markdown_help(struct dg_arena *arena, int64_t comment_id)
-{
-    return dg_str_format(
-        arena,
-        "%s\n\n"
-        "driftgate compares the event contracts before and after this change, and fails its check "
-        "if the change would break a consumer.\n\n"
-        "| Command | What it does |\n"
-        "|---|---|\n"
-        "| `/driftgate recheck` | Runs the check again, and restores the report if it was deleted |\n"
-        "| `/driftgate help` | Shows this text |\n\n"
-        "A command stands alone on a line of a new comment, and needs write access. "
-        "The policy is `" DG_POLICY_FILE "` on the default branch.",
-        dg_markdown_reply_marker(arena, comment_id).ptr);
 }

@@ -1,6 +1,6 @@
-/* markdown.h: a report as the bot's comment, and the bot's other comments.
+/* markdown.h: a report as the bot's comment.
  *
- * No line of any of them starts with "/", which GitLab would run as a command, and no comment ends
+ * No line of it starts with "/", which GitLab would run as a command, and no comment ends
  * in white space, which GitLab would strip.
  */
 #ifndef DG_MARKDOWN_H
@@ -17,20 +17,26 @@ struct dg_occasion {
     struct dg_str base_ref; /* The branch that it would be merged into. */
     /* Encoded URLs that a file's path can be appended to, for each side; or NULL. */
     const char *head_files, *base_files;
-    bool cannot_block; /* The forge would let the change merge although the check fails. */
-    size_t max_bytes;  /* Findings that do not fit are left out whole, and counted. */
+    const char *page;   /* The report's own, as an encoded URL; or NULL. */
+    bool takes_waivers; /* Somebody is listening for "/driftgate accept". */
+    bool advises;       /* The check passes whatever is found. */
+    bool twin_fails;    /* It fails for another pull request that has this commit. */
+    bool cannot_block;  /* The forge would let the change merge although the check fails. */
+    size_t max_bytes;   /* Findings that do not fit are left out whole, and counted. */
 };
 
 struct dg_str dg_markdown_report(struct dg_arena *arena, const struct dg_report *report,
                                  const struct dg_occasion *occasion);
 
-/* For a check that could not be made. headline is constant text; cause is untrusted. */
-struct dg_str dg_markdown_failure(struct dg_arena *arena, const char *headline, struct dg_str cause,
+/* A check that could not be made. */
+struct dg_mishap {
+    const char *headline; /* Constant text. */
+    struct dg_str cause;
+    struct dg_digest fingerprint;
+    const struct dg_waiver *waiver; /* Or NULL. */
+};
+
+struct dg_str dg_markdown_failure(struct dg_arena *arena, const struct dg_mishap *mishap,
                                   const struct dg_occasion *occasion);
-
-/* How the reply to a command begins, so that a second try can find the first. */
-struct dg_str dg_markdown_reply_marker(struct dg_arena *arena, int64_t comment_id);
-
-struct dg_str dg_markdown_help(struct dg_arena *arena, int64_t comment_id);
 
 #endif

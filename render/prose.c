@@ -138,9 +138,26 @@ void dg_prose_advice(struct dg_buf *buf, const struct dg_finding *finding, enum 
 
     if (dg_str_has(advice, "{next_version}") && !dg_finding_get(finding, "next_version").ptr)
         advice = dg_str_slice(advice, 0, dg_str_find(advice, DG_S(", or ")));
+    if (finding->waiver)
+        return;
     if (finding->acknowledged)
         advice = DG_S("tell the consumers before the new major version is released");
     fill(buf, advice, finding, medium);
+}
+
+void dg_prose_waiver(struct dg_buf *buf, const struct dg_waiver *waiver, enum dg_medium medium)
+{
+    dg_buf_puts(buf, "by ");
+    dg_quote(buf, waiver->by, medium, DG_NAME_BYTES);
+    dg_buf_puts(buf, ": ");
+    dg_quote(buf, waiver->reason, medium, DG_PAYLOAD_BYTES);
+}
+
+void dg_prose_acceptance(struct dg_buf *buf, const struct dg_finding *finding,
+                         enum dg_medium medium)
+{
+    if (finding->waiver)
+        dg_prose_waiver(buf, finding->waiver, medium);
 }
 
 void dg_prose_place(struct dg_buf *buf, const struct dg_finding *finding, enum dg_medium medium)
@@ -208,6 +225,12 @@ void dg_prose_verdict(struct dg_buf *buf, const struct dg_report *report)
 
     if (tally.blocking)
         put_failure(buf, report, tally.blocking);
+    else if (tally.accepted)
+        dg_buf_printf(buf, "%zu %s accepted", tally.accepted,
+                      report->findings.at[tally.accepted - 1].severity != DG_BREAKING
+                          ? tally.accepted == 1 ? "finding" : "findings"
+                      : tally.accepted == 1 ? "breaking change"
+                                            : "breaking changes");
     else if (tally.breaking)
         dg_buf_printf(buf, "%zu breaking change%s, %s", tally.breaking, plural(tally.breaking),
                       tally.acknowledged == tally.breaking ? "acknowledged by a new major version"

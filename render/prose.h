@@ -23,6 +23,11 @@ void dg_prose_path(struct dg_buf *buf, const struct dg_finding *finding, enum dg
 /* What to do next, with no full stop. Nothing if there is nothing to do. */
 void dg_prose_advice(struct dg_buf *buf, const struct dg_finding *finding, enum dg_medium medium);
 
+/* "by `who`: `why`". The second says nothing unless the finding was accepted. */
+void dg_prose_waiver(struct dg_buf *buf, const struct dg_waiver *waiver, enum dg_medium medium);
+void dg_prose_acceptance(struct dg_buf *buf, const struct dg_finding *finding,
+                         enum dg_medium medium);
+
 /* "`file:line`". The finding must have a file. */
 void dg_prose_place(struct dg_buf *buf, const struct dg_finding *finding, enum dg_medium medium);
 

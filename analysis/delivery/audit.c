@@ -167,6 +167,8 @@ enum dg_status dg_check_soundness(struct dg_survey *survey, struct dg_error *err
         DG_EACH (consumer, (struct dg_consumptions *)entry->value)
             check_consumer(survey, consumer, &keeps_order);
     DG_EACH (graph, &survey->catalog->graphs) {
+        if ((*graph)->repository.len)
+            continue;
         check_redelivery(survey, *graph, &promised);
         DG_TRY(dg_check_dead_letters(survey, *graph, err));
         if (survey->steps_left <= 0)

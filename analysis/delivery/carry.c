@@ -47,7 +47,8 @@ static void carry_examples(struct dg_catalog *base, struct dg_catalog *head, str
     base->events = copy_of(arena, &base->events);
     head->events = copy_of(arena, &head->events);
     DG_EACH (event, &base->events) {
-        const struct dg_event *later = counterpart(event, &scanned_head);
+        const struct dg_event *later =
+            event->repository.len ? NULL : counterpart(event, &scanned_head);
 
         if (!later)
             continue;
@@ -89,7 +90,8 @@ static struct dg_consumption *successor(const struct dg_consumption *earlier,
     struct dg_consumption *moved = NULL;
 
     DG_EACH (later, after) {
-        if (!dg_str_eq(later->consumer.service, earlier->consumer.service) || later->where.in_base)
+        if (!dg_str_eq(later->consumer.service, earlier->consumer.service) ||
+            !dg_str_eq(later->where.repository, earlier->where.repository) || later->where.in_base)
             continue;
         if (dg_str_eq(later->queue, earlier->queue))
             return later;
@@ -99,30 +101,20 @@ static struct dg_consumption *successor(const struct dg_consumption *earlier,
     return moved;
 }
 
-static struct dg_consumptions *list_for(struct dg_map *consumes, struct dg_arena *arena,
-                                        struct dg_str event)
-{
-    struct dg_entry *entry = dg_map_entry(consumes, arena, event);
-
-    if (!entry->value)
-        entry->value = DG_NEW(arena, struct dg_consumptions);
-    return entry->value;
-}
-
 static void carry_consumers(const struct dg_catalog *base, struct dg_catalog *head,
                             struct dg_arena *arena)
 {
     struct dg_map consumes = {0};
 
     DG_EACH (entry, &head->consumes) {
-        struct dg_consumptions *copy = list_for(&consumes, arena, entry->key);
+        struct dg_consumptions *copy = dg_consumptions_for(&consumes, arena, entry->key);
 
         DG_EACH (consumer, (struct dg_consumptions *)entry->value)
             DG_PUSH(arena, copy, *consumer);
     }
     DG_EACH (entry, &base->consumes) {
         struct dg_consumptions *before = entry->value;
-        struct dg_consumptions *after = list_for(&consumes, arena, entry->key);
+        struct dg_consumptions *after = dg_consumptions_for(&consumes, arena, entry->key);
 
         DG_EACH (earlier, before) {
             struct dg_consumption *later = successor(earlier, before, after);

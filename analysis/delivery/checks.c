@@ -36,14 +36,20 @@ static void report_permit(struct dg_survey *survey, struct dg_about about, struc
                 {"identity", identity}, denial.object, {"has", permit.verdict.why});
 }
 
-/* "amqp" may mean either of two brokers, and one of them is enough. */
-static bool is_found_by_another_broker(const struct dg_survey *survey,
-                                       const struct dg_publication *publication)
+/* "amqp" may mean either of two brokers, and several repositories may configure one. Any is enough.
+ */
+static bool is_found_elsewhere(const struct dg_survey *survey,
+                               const struct dg_publication *publication)
 {
-    DG_EACH (graph, &survey->catalog->graphs)
-        if ((*graph)->broker != publication->graph->broker &&
-            dg_addressed(survey->arena, *graph, publication->transport).resources.len)
-            return true;
+    DG_EACH (graph, &survey->catalog->graphs) {
+        if (!dg_graphs_are_apart(*graph, publication->graph))
+            continue;
+
+        struct dg_ends ends = dg_addressed(survey->arena, *graph, publication->transport);
+        DG_EACH (end, &ends.resources)
+            if ((*end)->presence != DG_ELSEWHERE || (*graph)->broker != publication->graph->broker)
+                return true;
+    }
     return false;
 }
 
@@ -56,7 +62,7 @@ static void check_publication(struct dg_survey *survey, const struct dg_publicat
     struct dg_permit best = {0};
 
     if (!publication->ends.resources.len) {
-        if (!is_found_by_another_broker(survey, publication) &&
+        if (!is_found_elsewhere(survey, publication) &&
             is_sure_absence(survey, about, transport->address, (struct dg_note){0}, true))
             DG_FLAW(survey, about, DG_RULE_DESTINATION_MISSING, transport->where,
                     {"address", transport->address});

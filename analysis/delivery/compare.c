@@ -36,7 +36,7 @@ static void find_partner(struct dg_shift *shift, struct dg_graph_pair *pair, boo
     struct dg_graph *partner = NULL;
 
     DG_EACH (graph, &shift->head->graphs) {
-        if ((*graph)->broker != pair->before->broker || dg_pair_of(shift, *graph))
+        if (dg_graphs_are_apart(*graph, pair->before) || dg_pair_of(shift, *graph))
             continue;
 
         size_t merit = by_label ? dg_str_eq((*graph)->environment, pair->before->environment)
@@ -57,10 +57,15 @@ static bool has_unreadable_file(const struct dg_graph *graph, const struct dg_ma
 
 static void pair_graphs(struct dg_shift *shift, const struct dg_map *flawed)
 {
-    DG_EACH (graph, &shift->base->graphs)
-        DG_PUSH(shift->arena, &shift->pairs,
-                (struct dg_graph_pair){.before = *graph,
-                                       .unreadable = has_unreadable_file(*graph, flawed)});
+    DG_EACH (graph, &shift->base->graphs) {
+        bool foreign = (*graph)->repository.len;
+
+        DG_PUSH(
+            shift->arena, &shift->pairs,
+            (struct dg_graph_pair){.before = *graph,
+                                   .after = foreign ? *graph : NULL,
+                                   .unreadable = !foreign && has_unreadable_file(*graph, flawed)});
+    }
     for (int by_label = 1; by_label >= 0; by_label--)
         DG_EACH (pair, &shift->pairs)
             if (!pair->after)
@@ -72,8 +77,9 @@ static void pair_graphs(struct dg_shift *shift, const struct dg_map *flawed)
 
 static bool is_untouched(const struct dg_graph_pair *pair)
 {
-    return pair->before && pair->after && pair->before->origin.hex[0] &&
-           !strcmp(pair->before->origin.hex, pair->after->origin.hex);
+    return pair->before == pair->after ||
+           (pair->before && pair->after && pair->before->origin.hex[0] &&
+            !strcmp(pair->before->origin.hex, pair->after->origin.hex));
 }
 
 static enum dg_status survey_side(struct dg_survey *out, struct dg_arena *arena,
@@ -218,12 +224,29 @@ static bool is_filtering(const struct dg_flaw *flaw)
            flaw->finding.rule == DG_RULE_EXAMPLE_STOPPED;
 }
 
+/* What another repository names may be declared where nobody reads it, so its absence is this
+ * change's doing only if the base had it. */
+static bool misses_what_was_never_here(const struct dg_shift *shift, const struct dg_flaw *flaw)
+{
+    const struct dg_finding *finding = &flaw->finding;
+    const char *name = finding->rule == DG_RULE_QUEUE_MISSING         ? "queue"
+                       : finding->rule == DG_RULE_DESTINATION_MISSING ? "address"
+                                                                      : NULL;
+
+    if (!name || !finding->where.repository.len)
+        return false;
+
+    const struct dg_graph *before = dg_pair_of(shift, flaw->graph)->before;
+    return !before || !dg_graph_named(before, dg_finding_get(finding, name))->len;
+}
+
 /* Filtering is what filters are for. It is news if an example is edited out of a route, or if the
  * consumer gets nothing at all. */
 static bool is_news(const struct dg_shift *shift, const struct dg_map *old,
                     const struct dg_flaw *flaw)
 {
-    if ((flaw->graph && dg_pair_of(shift, flaw->graph)->unreadable) || is_explained(shift, flaw))
+    if ((flaw->graph && dg_pair_of(shift, flaw->graph)->unreadable) || is_explained(shift, flaw) ||
+        misses_what_was_never_here(shift, flaw))
         return false;
     if (!is_filtering(flaw))
         return !is_old(shift, old, flaw);
@@ -259,8 +282,9 @@ static struct dg_map excused_events(const struct dg_shift *shift, const struct d
     size_t count;
 
     DG_EACH (event, &shift->base->events)
-        if (!dg_versions_of(&count, shift->head, event->key) || dg_map_get(flawed, event->file) ||
-            dg_map_get(flawed, event->sidecar))
+        if (!event->repository.len &&
+            (!dg_versions_of(&count, shift->head, event->key) || dg_map_get(flawed, event->file) ||
+             dg_map_get(flawed, event->sidecar)))
             dg_map_add(&excused, shift->arena, event->key);
     return excused;
 }
@@ -291,6 +315,8 @@ enum dg_status dg_delivery_compare(struct dg_report *report, struct dg_arena *ar
     struct dg_catalog *sides = DG_NEW_N(arena, struct dg_catalog, 2);
     struct dg_map excused = excused_events(&shift, flawed);
 
+    if (base->omits_brokers || head->omits_brokers)
+        return DG_OK;
     sides[0] = *base, sides[1] = *head;
     dg_carry_evidence(&sides[0], &sides[1], arena);
     pair_graphs(&shift, flawed);

@@ -46,7 +46,9 @@ static bool is_same_way(const struct dg_route *a, const struct dg_route *b)
 
 static bool is_in_reach(const struct trial *trial, const struct dg_route *route)
 {
-    return route->graph == trial->pair->after || route->graph->broker != trial->was->graph->broker;
+    return dg_str_eq(route->consumer->where.repository, trial->was->consumer->where.repository) &&
+           (route->graph == trial->pair->after ||
+            dg_graphs_are_apart(route->graph, trial->was->graph));
 }
 
 /* While the way that it took is still declared, the example must arrive by that. If not, by any. */

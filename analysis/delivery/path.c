@@ -1,5 +1,5 @@
 /* A route as a row of hops, for drawing. */
-#include "analysis/delivery/route.h"
+#include "analysis/delivery/survey.h"
 
 enum { MAX_FILTERS_SHOWN = 8 };
 
@@ -146,5 +146,26 @@ struct dg_path dg_route_path(struct dg_arena *arena, const struct dg_route *rout
     add(&drawing, (struct dg_hop){.entity = DG_S("consumer"),
                                   .name = route->consumer->consumer.service,
                                   .where = route->consumer->where});
+    return drawing.path;
+}
+
+struct dg_path dg_failure_path(struct dg_arena *arena, const struct dg_route *route)
+{
+    const struct dg_dead_letter *way = route->dead_letter;
+    const struct dg_visit *rest = dg_walk_rest(&route->rejects);
+    struct drawing drawing = {.arena = arena, .route = route};
+
+    if (!way || !way->name.ptr)
+        return drawing.path;
+    add_resource(&drawing, route->holder ? route->holder : route->store, route->queue, "queue");
+    drawing.state = way->doubt.len ? DG_HOP_DOUBTED : way->target ? DG_HOP_PASSED : DG_HOP_STOPPED;
+    add_resource(&drawing, way->target, way->name, "target");
+    drawing.path.at[drawing.path.len - 1].where = way->where;
+    if (rest) {
+        add_visit(&drawing, rest);
+    } else if (way->target) {
+        drawing.state = DG_HOP_STOPPED;
+        add_resource(&drawing, NULL, DG_S(""), "queue");
+    }
     return drawing.path;
 }

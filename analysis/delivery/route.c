@@ -168,8 +168,9 @@ static void drop_spares(struct dg_routes *routes, size_t first, struct dg_arena 
         bool spare = false;
 
         DG_EACH (best, &bests)
-            spare |= (best->graph == route->graph || best->graph->broker != route->graph->broker) &&
-                     best->merit > merit(route);
+            spare |=
+                (best->graph == route->graph || dg_graphs_are_apart(best->graph, route->graph)) &&
+                best->merit > merit(route);
         if (!spare)
             routes->at[kept++] = *route;
     }

@@ -80,6 +80,9 @@ struct dg_trail dg_trail_of(struct dg_arena *arena, const struct dg_visit *visit
 struct dg_path dg_route_path(struct dg_arena *arena, const struct dg_route *route,
                              const struct dg_fate *fate);
 
+/* The way that a message takes once the consumer has failed it; empty if there is none. */
+struct dg_path dg_failure_path(struct dg_arena *arena, const struct dg_route *route);
+
 /* The filters of all edges with the ends of this one, as one text. */
 struct dg_str dg_filters_between(struct dg_arena *arena, const struct dg_graph *graph,
                                  const struct dg_edge *edge);

@@ -74,14 +74,16 @@ static struct claim *count(struct census *census, const struct dg_consumer *cons
     return claim;
 }
 
-/* Silence about fields means anything, unless the other kind of declaration lists them. */
+/* Silence about fields means anything, unless the other kind of declaration lists them. Another
+ * repository can add to what a service reads, but not narrow it. */
 static void count_side(struct census *census, const struct dg_event *event,
                        const struct dg_consumptions *consumptions)
 {
     struct dg_map in_file = {0};
 
     DG_EACH (consumption, consumptions)
-        dg_map_add(&in_file, census->arena, consumption->consumer.service);
+        if (!consumption->where.repository.len)
+            dg_map_add(&in_file, census->arena, consumption->consumer.service);
     if (event)
         DG_EACH (consumer, &event->consumers) {
             struct claim *claim = count(census, consumer, dg_event_where(event, "consumers"));

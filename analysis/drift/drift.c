@@ -2,6 +2,7 @@
 
 #include "analysis/delivery/delivery.h"
 #include "analysis/drift/comparison.h"
+#include "analysis/index/meeting.h"
 #include "analysis/scan/version.h"
 
 bool dg_drift_may_read(struct dg_str path)
@@ -152,28 +153,48 @@ static enum dg_status compare(struct dg_comparison *run, struct dg_pair pair, st
     return st == DG_OK ? dg_arena_check(run->arena, err) : st;
 }
 
+static enum dg_status compare_contracts(struct dg_comparison *run, struct dg_error *err)
+{
+    struct dg_pairs pairs;
+
+    DG_EACH (event, &run->head.events)
+        dg_map_entry(&run->newest, run->arena, event->key)->value = event;
+    DG_TRY(dg_compare_faults(run, err));
+    DG_TRY(dg_pair_events(&pairs, run->arena, &run->base, &run->head, err));
+
+    size_t first = run->report->findings.len;
+    DG_EACH (pair, &pairs)
+        DG_TRY(compare(run, *pair, err));
+    if (found_harm(run, first))
+        dg_note_unknown_consumers(run);
+    dg_compare_catalog_validity(run);
+    return DG_OK;
+}
+
+static enum dg_status compare_in_company(struct dg_comparison *run, struct dg_foreign *foreign,
+                                         struct dg_error *err)
+{
+    const struct dg_catalog base = run->base, head = run->head;
+    struct dg_meeting meeting = {run->arena, foreign, &base, &head, .policy = run->policy};
+
+    DG_TRY(dg_meeting_open(&meeting, err));
+    run->base.consumes = dg_meeting_consumes(&meeting, &base);
+    run->head.consumes = dg_meeting_consumes(&meeting, &head);
+    DG_TRY(compare_contracts(run, err));
+    return dg_meeting_close(run->report, &meeting, &run->flawed, err);
+}
+
 enum dg_status dg_drift(struct dg_report *out, struct dg_arena *arena, const struct dg_source *base,
                         const struct dg_source *head, const struct dg_policy *policy,
-                        struct dg_error *err)
+                        struct dg_foreign *foreign, struct dg_error *err)
 {
     struct dg_comparison run = {.report = out, .arena = arena, .policy = policy};
     struct dg_map blobs = {0};
-    struct dg_pairs pairs;
 
     DG_TRY(dg_discover(&run.base, arena, base, policy, &blobs, err));
     DG_TRY(dg_discover(&run.head, arena, head, policy, &blobs, err));
-    DG_EACH (event, &run.head.events)
-        dg_map_entry(&run.newest, arena, event->key)->value = event;
-    DG_TRY(dg_compare_faults(&run, err));
-    DG_TRY(dg_pair_events(&pairs, arena, &run.base, &run.head, err));
-
-    size_t first = out->findings.len;
-    DG_EACH (pair, &pairs)
-        DG_TRY(compare(&run, *pair, err));
-    if (found_harm(&run, first))
-        dg_note_unknown_consumers(&run);
-    dg_compare_catalog_validity(&run);
-    if (run.base.omits_brokers || run.head.omits_brokers)
-        return DG_OK;
+    if (foreign)
+        return compare_in_company(&run, foreign, err);
+    DG_TRY(compare_contracts(&run, err));
     return dg_delivery_compare(out, arena, &run.base, &run.head, &run.flawed, err);
 }

@@ -2,14 +2,15 @@
 #ifndef DG_DRIFT_H
 #define DG_DRIFT_H
 
+#include "analysis/index/foreign.h"
 #include "analysis/report/report.h"
 #include "analysis/source/source.h"
 
 /* Adds findings to the report; the caller concludes it. A bad file is a finding, not a failure.
- * Fails if a tree cannot be listed or read, or the arena is spent. */
+ * Fails if a tree cannot be listed or read, or the arena is spent. foreign may be NULL. */
 enum dg_status dg_drift(struct dg_report *out, struct dg_arena *arena, const struct dg_source *base,
                         const struct dg_source *head, const struct dg_policy *policy,
-                        struct dg_error *err);
+                        struct dg_foreign *foreign, struct dg_error *err);
 
 /* Whether a change to this file could alter a report. A change to no such file needs no scan. */
 bool dg_drift_may_read(struct dg_str path);

@@ -153,6 +153,7 @@ struct dg_graph {
     struct dg_arena *arena;
     const struct dg_broker *broker;
     struct dg_str environment; /* Empty unless the tree holds copies for several. */
+    struct dg_str repository;  /* Empty unless it is another repository's. */
     struct dg_strs files;      /* What it was read from. */
     struct dg_digest origin;   /* Of those files, unless empty. Equal origins mean equal graphs. */
 
@@ -192,6 +193,12 @@ struct dg_bound dg_bound_in_doubt(struct dg_note why);
 
 /* The tighter of two bounds, which is unknown if either is. */
 struct dg_bound dg_bound_least(struct dg_bound a, struct dg_bound b);
+
+/* Whether two graphs are alternatives for a route, and not copies for different environments. */
+static inline bool dg_graphs_are_apart(const struct dg_graph *a, const struct dg_graph *b)
+{
+    return a->broker != b->broker || !dg_str_eq(a->repository, b->repository);
+}
 
 struct dg_graph *dg_graph_new(struct dg_arena *arena, const struct dg_broker *broker);
 

@@ -1,15 +1,10 @@
 #include "analysis/graph/stored.h"
 
-#define FIELD(name, how, member) name, .kind = DG_SLOT_##how, .offset = offsetof(OF, member)
-#define NOTE(name, member)       FIELD(name, STRUCT, member), .fields = note_fields
-#define BOUND(name, member)      FIELD(name, STRUCT, member), .fields = bound_fields
-#define NOTES(name, member)                                                                        \
-    FIELD(name, LIST, member), .fields = note_fields, .size = sizeof(struct dg_note)
-#define WORDS(...)                                                                                 \
-    .words = (const char *const[])                                                                 \
-    {                                                                                              \
-        __VA_ARGS__, NULL                                                                          \
-    }
+#include "analysis/graph/slot_table.h"
+
+#define NOTE(name, member)  FIELD(name, STRUCT, member), .fields = note_fields
+#define BOUND(name, member) FIELD(name, STRUCT, member), .fields = bound_fields
+#define NOTES(name, member) LIST(name, member, note_fields, struct dg_note)
 
 #define OF struct dg_note
 static const struct dg_slot note_fields[] = {
@@ -258,6 +253,7 @@ enum dg_status dg_graph_read(struct dg_graph **out, const struct dg_codec *codec
                           "a graph is in a format that this release does not know");
 
     struct dg_graph *graph = *out = dg_graph_new(codec->arena, *brokers);
+    graph->repository = codec->repository;
     DG_TRY(dg_slots_read(graph, codec, graph_fields, node, err));
     DG_TRY(read_topology(graph, *codec, node, err));
     DG_EACH (entry, dg_node_elements(dg_node_get(node, "identities"))) {

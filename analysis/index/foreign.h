@@ -23,8 +23,12 @@ struct dg_foreign {
     /* Out. */
     struct dg_strs wanted; /* Keys. */
     bool follows_routes;   /* The leads of what they find will be wanted too. */
-    struct dg_strs shown;  /* The repositories that the report may draw on openly. */
 };
+
+/* Turns each part's texts into records, under other names if it is hidden. A record that cannot be
+ * read makes the index partial. Fails only if the arena is spent. Each function below does this. */
+enum dg_status dg_foreign_parse(struct dg_foreign *foreign, struct dg_arena *arena,
+                                struct dg_error *err);
 
 /* A tree's catalog with all that bears on its own events, consumers and brokers. It is for the
  * functions of delivery.h, since a foreign event has no schema. Hidden parts are left out. */
@@ -32,10 +36,18 @@ enum dg_status dg_foreign_join(struct dg_catalog *out, struct dg_arena *arena,
                                const struct dg_catalog *own, struct dg_foreign *foreign,
                                struct dg_error *err);
 
-/* One event as all repositories see it: each version from each publisher, with its schema if that
- * was kept, its consumers, and the graphs on their way. */
+/* One event as all repositories see it: each version from each publisher, its consumers, and the
+ * graphs on their way. */
 enum dg_status dg_foreign_view(struct dg_catalog *out, struct dg_arena *arena, struct dg_str key,
                                struct dg_foreign *foreign, struct dg_error *err);
+
+/* The schema of another repository's event, compiled in the arena; NULL if there is none. */
+const struct dg_schema *dg_foreign_schema(struct dg_arena *arena, const struct dg_foreign *foreign,
+                                          const struct dg_event *event);
+
+/* Adds a finding if the index could not be read, or is partial. */
+void dg_foreign_report_gaps(struct dg_report *report, struct dg_arena *arena,
+                            struct dg_foreign *foreign);
 
 /* Checks that each event in the consumes file has one publisher, and the fields that are read. */
 enum dg_status dg_foreign_validate(struct dg_report *out, struct dg_arena *arena,

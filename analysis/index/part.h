@@ -20,6 +20,7 @@ struct dg_schema_copy {
     const struct dg_node *ids;   /* An object: schema id to path. */
 };
 
+/* These values are stored. */
 enum dg_record_kind { DG_EVENT_RECORD, DG_SCHEMA_RECORD, DG_CONSUMER_RECORD, DG_GRAPH_RECORD };
 
 struct dg_record {
@@ -34,12 +35,15 @@ struct dg_record {
 
 struct dg_records DG_VEC(struct dg_record);
 
+/* Stands for the repository where an outside index does not name one. */
+#define DG_UNNAMED_REPOSITORY "the index"
+
 /* A repository's records, or some of them. */
 struct dg_part {
-    struct dg_str repository; /* Empty if an outside index does not say. */
-    bool hidden;              /* Nothing of it may be shown to those who will read the report. */
-    bool stale;               /* Its last scan failed, so this is from an earlier one. */
-    struct dg_strs texts;     /* Records that have yet to be read. */
+    struct dg_str repository;
+    bool hidden;          /* Nothing of it may be shown to those who will read the report. */
+    bool stale;           /* Its last scan failed, so this is from an earlier one. */
+    struct dg_strs texts; /* Records that have yet to be read. */
     struct dg_records records;
 };
 
@@ -59,28 +63,38 @@ enum dg_status dg_record_read(struct dg_record *out, struct dg_arena *arena,
                               const struct dg_node *node, struct dg_str repository,
                               struct dg_error *err);
 
-/* Turns each part's texts into records. No error quotes a hidden part. */
-enum dg_status dg_parts_read(struct dg_parts *parts, struct dg_arena *arena, struct dg_error *err);
+/* Equal for two events that are published alike, whatever else is said of them. */
+struct dg_str dg_event_routing(struct dg_arena *arena, const struct dg_event *event);
 
 /* A key is 16 hexadecimal digits, made from one of these and a name. Which records it finds: */
 enum dg_key_kind {
     DG_KEY_EVENT,  /* DOMAIN/ID: its publishers and consumers. */
     DG_KEY_SCHEMA, /* DOMAIN/ID: its schemas. */
-    DG_KEY_NAME,   /* A resource or identity: the graphs that have it. */
-    DG_KEY_USE,    /* A resource or identity: the events and consumers that name it. */
-    DG_KEY_ROSTER, /* None. It stands for which repositories there are, and how they stand. */
+    DG_KEY_NAME,   /* A resource: the graphs that have it. */
+    DG_KEY_USE,    /* A resource: the events and consumers that name it. */
+    DG_KEY_WHOLE,  /* None. It stands for every repository having been scanned. */
 };
+
+enum { DG_KEY_DIGITS = 16 };
 
 struct dg_str dg_key(struct dg_arena *arena, enum dg_key_kind kind, struct dg_str name);
 
 /* The keys that find a record, sorted. */
 struct dg_strs dg_record_keys(struct dg_arena *arena, struct dg_record record);
 
-/* The keys that whoever follows a route through the record will want next, sorted. */
+/* The keys that find what it names, or what names it, sorted. */
+struct dg_strs dg_record_partners(struct dg_arena *arena, struct dg_record record);
+
+/* Those of them that a route through the record goes on by. A graph leads nowhere, or one change
+ * would draw in all who share its broker. */
 struct dg_strs dg_record_leads(struct dg_arena *arena, struct dg_record record);
 
-/* A copy of the event that dg_event_compile takes. */
-struct dg_event dg_event_with_schema(struct dg_arena *arena, const struct dg_event *event,
-                                     const struct dg_schema_copy *schema);
+/* Gives NULL if the schema is too large to copy, or does not compile. */
+enum dg_status dg_schema_copy_of(struct dg_schema_copy **out, struct dg_arena *arena,
+                                 const struct dg_event *event, struct dg_error *err);
+
+/* NULL if it does not compile. The schema lives in the arena, and borrows the copy. */
+const struct dg_schema *dg_schema_copy_compile(struct dg_arena *arena,
+                                               const struct dg_schema_copy *copy);
 
 #endif

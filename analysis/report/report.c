@@ -99,6 +99,7 @@ static int by_urgency(const void *left, const void *right)
     const struct dg_finding *a = left, *b = right;
     const int keys[] = {
         COMPARE(b->blocks, a->blocks),
+        COMPARE(b->waiver != NULL, a->waiver != NULL),
         COMPARE(b->severity, a->severity),
         COMPARE(a->acknowledged, b->acknowledged),
         dg_str_cmp(a->domain, b->domain),
@@ -133,6 +134,26 @@ void dg_report_conclude(struct dg_report *report, struct dg_arena *arena,
     report->findings.len = kept;
 }
 
+void dg_report_waive(struct dg_report *report, struct dg_arena *arena,
+                     const struct dg_waivers *waivers)
+{
+    struct dg_map findings = {0};
+
+    DG_EACH (finding, &report->findings)
+        dg_map_entry(&findings, arena, dg_cstr(finding->fingerprint.hex))->value = finding;
+    DG_EACH (waiver, waivers) {
+        struct dg_finding *finding = dg_map_get(&findings, waiver->fingerprint);
+
+        if (!finding) {
+            DG_PUSH(arena, &report->lapsed, *waiver);
+        } else if (finding->blocks) {
+            finding->waiver = waiver;
+            finding->blocks = false;
+        }
+    }
+    DG_SORT(&report->findings, by_urgency);
+}
+
 struct dg_tally dg_report_tally(const struct dg_report *report)
 {
     struct dg_tally tally = {0};
@@ -144,6 +165,7 @@ struct dg_tally dg_report_tally(const struct dg_report *report)
         tally.additive +=
             finding->severity == DG_INFO && (dg_rules[finding->rule].flags & DG_ADDITIVE);
         tally.acknowledged += finding->acknowledged;
+        tally.accepted += finding->waiver != NULL;
         tally.blocking += finding->blocks;
     }
     return tally;

@@ -45,6 +45,14 @@ struct dg_hop {
 
 struct dg_path DG_VEC(struct dg_hop);
 
+/* Somebody's word that a finding was meant. */
+struct dg_waiver {
+    struct dg_str fingerprint;
+    struct dg_str by, reason;
+};
+
+struct dg_waivers DG_VEC(struct dg_waiver);
+
 struct dg_finding {
     enum dg_rule_id rule;
     struct dg_str domain, event; /* Empty where there is no event. */
@@ -59,6 +67,8 @@ struct dg_finding {
     enum dg_severity severity;
     bool acknowledged, blocks;
     struct dg_digest fingerprint;
+
+    const struct dg_waiver *waiver; /* Set by dg_report_waive. */
 };
 
 enum dg_answer { DG_UNKNOWN, DG_HOLDS, DG_BROKEN };
@@ -78,13 +88,14 @@ struct dg_inclusion {
 struct dg_report {
     struct DG_VEC(struct dg_finding) findings;
     struct DG_VEC(struct dg_inclusion) inclusions;
-    bool incomplete; /* Something could not be read or decided; a finding says what. */
+    struct dg_waivers lapsed; /* They match no finding now. */
+    bool incomplete;          /* Something could not be read or decided; a finding says what. */
     bool conflicted; /* The change does not merge, so it was compared with where it branched. */
 };
 
 struct dg_tally {
     size_t breaking, suspicious, info; /* Every finding is in one of these. */
-    size_t additive, acknowledged, blocking;
+    size_t additive, acknowledged, accepted, blocking;
 };
 
 /* Adds a finding, which may move when the next is added. */
@@ -124,6 +135,11 @@ enum dg_severity dg_policy_severity(const struct dg_policy *policy, enum dg_rule
  * Call it once, after the last finding is added and before the report is read. */
 void dg_report_conclude(struct dg_report *report, struct dg_arena *arena,
                         const struct dg_policy *policy);
+
+/* Takes a concluded report. Findings that the waivers cover, which it borrows, no longer block, and
+ * come next after those that do. */
+void dg_report_waive(struct dg_report *report, struct dg_arena *arena,
+                     const struct dg_waivers *waivers);
 
 struct dg_tally dg_report_tally(const struct dg_report *report);
 

@@ -22,7 +22,8 @@ struct dg_location dg_event_where(const struct dg_event *event, const char *key)
 
     if (setting.node)
         return (struct dg_location){.file = setting.file, .line = setting.node->line};
-    return (struct dg_location){.file = event->file, .line = event->schema->line};
+    return (struct dg_location){
+        .file = event->file, .line = event->schema->line, .repository = event->repository};
 }
 
 struct dg_location dg_event_where_promised(const struct dg_event *event, const char *key)
@@ -58,6 +59,16 @@ const struct dg_node *dg_example_payload(const struct dg_example *example,
     if (event->envelope == DG_CLOUDEVENTS_STRUCTURED)
         return dg_node_get(example->message, "data");
     return example->message;
+}
+
+struct dg_consumptions *dg_consumptions_for(struct dg_map *consumes, struct dg_arena *arena,
+                                            struct dg_str key)
+{
+    struct dg_entry *entry = dg_map_entry(consumes, arena, key);
+
+    if (!entry->value)
+        entry->value = DG_NEW(arena, struct dg_consumptions);
+    return entry->value;
 }
 
 const struct dg_consumptions *dg_catalog_consumptions(const struct dg_catalog *catalog,

@@ -89,7 +89,8 @@ struct dg_event {
     bool version_in_path; /* As it is when versions live side by side. */
     bool is_newest;       /* It is current, and no event with its key has a higher version. */
 
-    struct dg_str file;    /* Holds the schema. */
+    struct dg_str repository; /* Empty unless it is another's; its schema is then empty too. */
+    struct dg_str file;       /* Holds the schema. */
     struct dg_str sidecar; /* The sidecar, manifest or conventions file; empty if there is none. */
     struct dg_str home;    /* Tells it from the tree's other events: as a rule, the file. */
     enum dg_standing standing;
@@ -187,6 +188,10 @@ bool dg_event_declares_owner(const struct dg_event *event);
 /* What the schema describes: the message, less any envelope. NULL if the envelope is empty. */
 const struct dg_node *dg_example_payload(const struct dg_example *example,
                                          const struct dg_event *event);
+
+/* The list for an event in a map such as a catalog's consumes, added if it is absent. */
+struct dg_consumptions *dg_consumptions_for(struct dg_map *consumes, struct dg_arena *arena,
+                                            struct dg_str key);
 
 /* Never NULL. */
 const struct dg_consumptions *dg_catalog_consumptions(const struct dg_catalog *catalog,

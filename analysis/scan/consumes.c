@@ -94,11 +94,10 @@ static enum dg_status read_entry(struct dg_scanner *scanner, const struct dg_nod
     DG_TRY(expect_event(&consumption.event, entry, err));
 
     enum dg_status st = read_needs(&consumption, scanner->arena, entry, err);
-    struct dg_entry *slot =
-        dg_map_entry(&scanner->catalog->consumes, scanner->arena, consumption.event);
-    if (!slot->value)
-        slot->value = DG_NEW(scanner->arena, struct dg_consumptions);
-    DG_PUSH(scanner->arena, (struct dg_consumptions *)slot->value, consumption);
+    struct dg_consumptions *list =
+        dg_consumptions_for(&scanner->catalog->consumes, scanner->arena, consumption.event);
+
+    DG_PUSH(scanner->arena, list, consumption);
     return st;
 }
 

@@ -239,13 +239,13 @@ static enum dg_status expect_switch(enum dg_switch *out, const struct dg_node *n
     return DG_OK;
 }
 
-static enum dg_status read_transports(const struct reading *in)
+enum dg_status dg_read_transports(struct dg_event *event, struct dg_arena *arena,
+                                  const struct dg_node *list, struct dg_str file,
+                                  struct dg_error *err)
 {
-    struct dg_error *err = in->err;
-
-    DG_TRY(dg_expect_kind(in->node, DG_ARRAY, err));
-    DG_EACH (entry, in->node) {
-        struct dg_transport transport = {.where = {.file = in->file, .line = entry->line}};
+    DG_TRY(dg_expect_kind(list, DG_ARRAY, err));
+    DG_EACH (entry, dg_node_elements(list)) {
+        struct dg_transport transport = {.where = {.file = file, .line = entry->line}};
 
         DG_TRY(dg_expect_kind(entry, DG_OBJECT, err));
         DG_TRY(dg_expect_string(&transport.address, member(entry, "address"), err));
@@ -253,15 +253,20 @@ static enum dg_status read_transports(const struct reading *in)
         DG_TRY(dg_expect_string(&transport.identity, member(entry, "identity"), err));
         DG_TRY(dg_expect_string(&transport.source, member(entry, "source"), err));
         DG_TRY(dg_expect_string(&transport.detail_type, member(entry, "detailType"), err));
-        DG_TRY(dg_expect_strings(&transport.protocols, in->arena, member(entry, "protocols"), err));
-        DG_TRY(dg_expect_strings(&transport.headers, in->arena, member(entry, "headers"), err));
+        DG_TRY(dg_expect_strings(&transport.protocols, arena, member(entry, "protocols"), err));
+        DG_TRY(dg_expect_strings(&transport.headers, arena, member(entry, "headers"), err));
         DG_TRY(dg_expect_string(&transport.vhost, member(entry, "vhost"), err));
         DG_TRY(expect_switch(&transport.confirms, member(entry, "confirms"), err));
         DG_TRY(expect_switch(&transport.mandatory, member(entry, "mandatory"), err));
         DG_TRY(expect_switch(&transport.persistent, member(entry, "persistent"), err));
-        DG_PUSH(in->arena, &in->event->transports, transport);
+        DG_PUSH(arena, &event->transports, transport);
     }
     return DG_OK;
+}
+
+static enum dg_status read_transports(const struct reading *in)
+{
+    return dg_read_transports(in->event, in->arena, in->node, in->file, in->err);
 }
 
 /* Where two keys give one fact, the later wins. */

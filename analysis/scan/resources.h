@@ -44,6 +44,12 @@ bool dg_resource_is_listed(const struct dg_resource *resource);
 /* The file for a catalog's brokers. */
 struct dg_str dg_resources_write(struct dg_arena *arena, const struct dg_catalog *catalog);
 
+/* Equal for two refs of such a file that name one resource. */
+struct dg_str dg_ref_key(struct dg_arena *arena, const struct dg_node *ref);
+
+/* Where a resource or relationship of such a file says that it is declared. */
+struct dg_location dg_resource_source(const struct dg_node *entry);
+
 /* Appends the graphs of such a file, which they borrow from. Fails with DG_EINVAL, and a line, or
  * with DG_ELIMIT. */
 enum dg_status dg_resources_read(struct dg_graphs *out, struct dg_arena *arena,

@@ -19,7 +19,7 @@ struct imported {
     struct dg_resource *resource;
 };
 
-static struct dg_str ref_key(struct dg_arena *arena, const struct dg_node *ref)
+struct dg_str dg_ref_key(struct dg_arena *arena, const struct dg_node *ref)
 {
     static const char *const parts[] = {"kind", "namespace", "id", "version"};
     struct dg_buf key = dg_buf_on(arena);
@@ -38,7 +38,7 @@ static unsigned line_in(const struct dg_node *object, unsigned or_else)
                : or_else;
 }
 
-static struct dg_location source_of(const struct dg_node *entry)
+struct dg_location dg_resource_source(const struct dg_node *entry)
 {
     const struct dg_node *source = dg_node_get(entry, "source");
 
@@ -99,7 +99,7 @@ static void read_resource(struct importer *importer, const struct dg_node *entry
     const struct dg_node *ref = dg_node_get(entry, "ref");
     struct dg_resource model = {.scope = dg_node_text(attributes, "vhost"),
                                 .name = dg_node_text(ref, "id"),
-                                .where = source_of(entry)};
+                                .where = dg_resource_source(entry)};
 
     if (!dg_str_is(dg_node_text(ref, "kind"), "queue") || !model.name.len)
         return;
@@ -122,7 +122,7 @@ static void read_resource(struct importer *importer, const struct dg_node *entry
         imported->resource = dg_graph_declare(NULL, imported->graph, &model);
         imported->resource->replays = broker->has_groups;
         read_settings(imported->resource, importer->arena, attributes);
-        dg_map_entry(&importer->by_ref, importer->arena, ref_key(importer->arena, ref))->value =
+        dg_map_entry(&importer->by_ref, importer->arena, dg_ref_key(importer->arena, ref))->value =
             imported;
     }
 }
@@ -170,11 +170,11 @@ static void read_relationship(struct importer *importer, const struct dg_node *e
 {
     struct dg_arena *arena = importer->arena;
     const struct imported *from =
-        dg_map_get(&importer->by_ref, ref_key(arena, dg_node_get(entry, "from")));
+        dg_map_get(&importer->by_ref, dg_ref_key(arena, dg_node_get(entry, "from")));
     const struct imported *to =
-        dg_map_get(&importer->by_ref, ref_key(arena, dg_node_get(entry, "to")));
+        dg_map_get(&importer->by_ref, dg_ref_key(arena, dg_node_get(entry, "to")));
     const struct dg_node *attributes = dg_node_get(entry, "attributes");
-    struct dg_location where = source_of(entry);
+    struct dg_location where = dg_resource_source(entry);
 
     if (!from || !to || from->graph != to->graph ||
         !dg_str_is(dg_node_text(entry, "type"), "routesTo"))
@@ -233,7 +233,8 @@ enum dg_status dg_resources_read(struct dg_graphs *out, struct dg_arena *arena,
         return dg_fail_at(err, DG_EINVAL, 1, "it is not in the format " DG_RESOURCES_SPEC);
     DG_EACH (entry, resources) {
         const struct dg_node *own = dg_node_get(dg_node_get(entry, "attributes"), DG_OWN_ATTRIBUTE);
-        struct dg_codec codec = {.arena = arena, .repository = source_of(entry).repository};
+        struct dg_codec codec = {.arena = arena,
+                                 .repository = dg_resource_source(entry).repository};
         struct dg_graph *graph;
 
         if (!dg_node_get(own, "broker"))

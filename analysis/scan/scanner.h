@@ -63,6 +63,11 @@ enum dg_status dg_scanner_load_object(const struct dg_node **out, struct dg_scan
 void dg_scanner_add(struct dg_scanner *scanner, struct dg_event event,
                     const struct dg_contract *contract);
 
+/* Appends the entries of a "transport" list, which may be NULL, up to the first that is wrong. */
+enum dg_status dg_read_transports(struct dg_event *event, struct dg_arena *arena,
+                                  const struct dg_node *list, struct dg_str file,
+                                  struct dg_error *err);
+
 /* The two halves of that: what the metadata says, then a guess at what it does not. */
 void dg_read_metadata(struct dg_event *event, struct dg_scanner *scanner);
 void dg_infer_identity(struct dg_event *event, struct dg_arena *arena, struct dg_str self);

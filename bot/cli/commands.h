@@ -6,6 +6,7 @@
 #ifndef DG_COMMANDS_H
 #define DG_COMMANDS_H
 
+#include "analysis/index/foreign.h"
 #include "analysis/report/policy.h"
 #include "analysis/scan/catalog.h"
 #include "analysis/source/source.h"
@@ -25,8 +26,7 @@ dg_command dg_command_create_app;
 dg_command dg_command_delivery;
 dg_command dg_command_doctor;
 dg_command dg_command_drift;
-dg_command dg_command_internal_analyse;
-dg_command dg_command_internal_fetch;
+dg_command dg_command_internal; /* Any other name. */
 dg_command dg_command_review;
 dg_command dg_command_route;
 dg_command dg_command_rules;
@@ -71,6 +71,20 @@ struct dg_checkout {
 /* Scans a directory or an artifact, under its own policy. */
 enum dg_status dg_cli_scan(struct dg_checkout *out, struct dg_arena *arena, const char *root,
                            struct dg_error *err);
+
+/* What the options say of an index. A string that is not given is NULL. */
+struct dg_others {
+    const char *location, *token_env, *repository;
+};
+
+/* Reads the index, less the part of the repository at root; NULL if none is named. One that cannot
+ * be read is a warning, and the result says why. */
+struct dg_foreign *dg_cli_others(const struct dg_others *others, struct dg_arena *arena,
+                                 const char *root);
+
+/* Adds the schemas of consumed events, for an index that keeps them in files beside it. */
+void dg_cli_fetch_schemas(struct dg_foreign *foreign, const struct dg_others *others,
+                          struct dg_arena *arena, const struct dg_catalog *own);
 
 /* Writes text and a line end to standard output. */
 enum dg_status dg_cli_print(struct dg_str text, struct dg_error *err);

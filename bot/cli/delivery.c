@@ -6,7 +6,14 @@ enum dg_status dg_command_delivery(bool *gate_failed, const struct dg_call *call
                                    struct dg_error *err)
 {
     const char *root = ".", *format = NULL;
-    const struct dg_option options[] = {{"--format", .value = &format}, {0}};
+    struct dg_others others = {0};
+    const struct dg_option options[] = {
+        {"--format", .value = &format},
+        {"--consumers", .value = &others.location},
+        {"--consumers-token-env", .value = &others.token_env},
+        {"--repository", .value = &others.repository},
+        {0},
+    };
     struct dg_delivery delivery = {0};
     struct dg_checkout tree;
     bool is_json;
@@ -14,6 +21,14 @@ enum dg_status dg_command_delivery(bool *gate_failed, const struct dg_call *call
     DG_TRY(dg_cli_parse(call, options, &root, err));
     DG_TRY(dg_cli_wants_json(&is_json, format, err));
     DG_TRY(dg_cli_scan(&tree, call->arena, root, err));
+
+    struct dg_foreign *foreign = dg_cli_others(&others, call->arena, root);
+    if (foreign) {
+        const struct dg_catalog own = tree.catalog;
+
+        DG_TRY(dg_foreign_join(&tree.catalog, call->arena, &own, foreign, err));
+        dg_foreign_report_gaps(&delivery.report, call->arena, foreign);
+    }
     delivery.catalog = &tree.catalog;
     dg_report_unread_files(&delivery.report, call->arena, &tree.catalog, true);
     DG_TRY(dg_deliver(&delivery.routes, &delivery.report, call->arena, &tree.catalog, err));

@@ -11,8 +11,7 @@ enum { EXIT_PASSED = 0, EXIT_GATE_FAILED = 1, EXIT_COULD_NOT_RUN = 2 };
 static const struct command {
     const char *name;
     dg_command *run;
-    const char *summary; /* NULL for what only the daemon runs. */
-    const char *arguments, *details;
+    const char *summary, *arguments, *details;
 } commands[] = {
     {"serve", dg_command_serve, "Take webhooks, and review pull requests", "[--config FILE]",
      "Without --config, DRIFTGATE_* variables hold the settings.\n"},
@@ -41,12 +40,17 @@ static const struct command {
      "[ROOT] [OPTION]...",
      "  --strict-warnings        a warning fails the gate too\n"
      "  --catalog URL|FILE       an index in which consumed events must exist\n"
-     "  --catalog-token-env VAR  the variable that holds its token\n"},
+     "  --catalog-token-env VAR  the variable that holds its token\n"
+     "  --repository NAME        this repository's name in it\n"},
     {"delivery verify", dg_command_verify, "Test delivery, failure and recovery on a real RabbitMQ",
      "[ROOT] --url URL --disposable [OPTION]...", dg_verify_help},
     {"delivery", dg_command_delivery, "Follow each example from its producer to each consumer",
-     "[ROOT] [--format text|json] [--consumers URL|FILE] [--consumers-token-env VAR]",
-     "A confirmed or policy finding fails the gate.\n"},
+     "[ROOT] [OPTION]...",
+     "A confirmed or policy finding fails the gate.\n\n"
+     "  --format text|json\n"
+     "  --consumers URL|FILE       an index of other repositories\n"
+     "  --consumers-token-env VAR  the variable that holds its token\n"
+     "  --repository NAME          this repository's name in it\n"},
     {"route", dg_command_route, "Say where a message would go",
      "[ROOT] --protocol P --address NAME --message FILE|- [OPTION]...",
      "The message is JSON with routingKey, headers and body, each optional.\n\n"
@@ -60,8 +64,6 @@ static const struct command {
     {"create-app", dg_command_create_app, "Create the GitHub App, and write its settings",
      "[OPTION]...", dg_create_app_help},
     {"rules", dg_command_rules, "Print every rule and its severity", "", ""},
-    {"internal-fetch", .run = dg_command_internal_fetch},
-    {"internal-analyse", .run = dg_command_internal_analyse},
 };
 
 static int overview(FILE *stream, int exit_status)
@@ -70,8 +72,7 @@ static int overview(FILE *stream, int exit_status)
           "Usage: driftgate COMMAND [ARGUMENT]...\n\n",
           stream);
     for (size_t i = 0; i < DG_COUNT(commands); i++)
-        if (commands[i].summary)
-            fprintf(stream, "  %-17s%s\n", commands[i].name, commands[i].summary);
+        fprintf(stream, "  %-17s%s\n", commands[i].name, commands[i].summary);
     fputs("\n\"driftgate COMMAND --help\" says more.\n"
           "Exit status: 0 passed, 1 findings fail the gate, 2 could not run.\n",
           stream);
@@ -91,14 +92,6 @@ static bool asks_for_help(int argc, char **argv)
         if (strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0)
             return true;
     return false;
-}
-
-static enum dg_status unknown_command(bool *gate_failed, const struct dg_call *call,
-                                      struct dg_error *err)
-{
-    *gate_failed = false;
-    return dg_fail(err, DG_EINVAL, "there is no command \"%s\"; see \"driftgate --help\"",
-                   call->argv[0]);
 }
 
 static int run(dg_command *command, int argc, char **argv)
@@ -140,7 +133,7 @@ int main(int argc, char **argv)
 
         if (!words)
             continue;
-        if (command->summary && asks_for_help(argc, argv))
+        if (asks_for_help(argc, argv))
             return describe(command);
         return run(command->run, argc - words, argv + words);
     }
@@ -148,5 +141,5 @@ int main(int argc, char **argv)
         return puts("driftgate " DG_VERSION) == EOF ? EXIT_COULD_NOT_RUN : EXIT_PASSED;
     if (strcmp(argv[1], "help") == 0 || asks_for_help(2, argv))
         return overview(stdout, EXIT_PASSED);
-    return run(unknown_command, argc - 1, argv + 1);
+    return run(dg_command_internal, argc - 1, argv + 1);
 }

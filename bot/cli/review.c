@@ -77,6 +77,8 @@ enum dg_status dg_command_review(bool *gate_failed, const struct dg_call *call,
         return dg_fail(err, DG_EINVAL, "give the address of a pull request");
     DG_TRY(dg_daemon_load(daemon, call->arena, config, false, err));
     DG_TRY(locate(&review.forge, &target, daemon, url, err));
+    DG_TRY(dg_store_visit(&review.store, call->arena, daemon->settings.data_dir,
+                          daemon->settings.database, err));
     review.session = dg_session_new(call->arena, review.forge, &target, NULL);
     review.scope = (struct dg_scope){.forge = dg_cstr(dg_forge_account(review.forge)->name),
                                      .repository = target.repository,

@@ -1,18 +1,28 @@
 #include "bot/cli/commands.h"
 #include "bot/log/log.h"
+#include "bot/process/sandbox.h"
 #include "bot/server/routes.h"
 #include "vcs/clock/clock.h"
 
 #include <pthread.h>
 #include <signal.h>
 
-enum { RENEWALS_PER_LEASE = 4, DRAIN_POLL_MS = 20 };
+enum { RENEWALS_PER_LEASE = 4, DRAIN_POLL_MS = 20, TICK_MS = 250 };
 
 static bool signalled(const sigset_t *signals, int64_t within_ms)
 {
     struct timespec wait = {.tv_sec = within_ms / 1000, .tv_nsec = within_ms % 1000 * 1000000};
 
     return sigtimedwait(signals, NULL, &wait) > 0;
+}
+
+static void renew_if_due(int64_t *due_at, struct dg_workers *workers,
+                         const struct dg_limits *limits)
+{
+    if (dg_steady_ms() < *due_at)
+        return;
+    *due_at = dg_steady_ms() + limits->lease_ms / RENEWALS_PER_LEASE;
+    dg_workers_renew(workers);
 }
 
 /* Jobs in progress get a while to finish; a second signal cuts that short. */
@@ -22,12 +32,8 @@ static void drain(struct dg_workers *workers, const sigset_t *signals,
     int64_t deadline = dg_steady_ms() + limits->shutdown_ms, renew_at = 0;
 
     while (!dg_workers_drain(workers) && dg_steady_ms() < deadline &&
-           !signalled(signals, DRAIN_POLL_MS)) {
-        if (dg_steady_ms() >= renew_at) {
-            dg_workers_renew(workers);
-            renew_at = dg_steady_ms() + limits->lease_ms / RENEWALS_PER_LEASE;
-        }
-    }
+           !signalled(signals, DRAIN_POLL_MS))
+        renew_if_due(&renew_at, workers, limits);
 }
 
 /* The listener answers until the very end: forges do not send a delivery again, and one that is
@@ -41,12 +47,19 @@ static enum dg_status serve(struct dg_arena *threads, const struct dg_daemon *da
 
     service->daemon = daemon;
     DG_TRY(dg_workers_start(&service->workers, threads, daemon, err));
-    DG_TRY(dg_listener_start(&listener, threads, daemon->settings.listen, dg_answer, service, err));
+    DG_TRY(dg_upkeep_start(&service->upkeep, threads, daemon, service->workers, err));
+    DG_TRY(dg_listener_start(&listener, threads, daemon->settings.listen, limits, dg_answer,
+                             service, err));
     dg_log(DG_LOG_INFO, NULL, "listening", "address", dg_listener_address(listener), "version",
            DG_VERSION);
+    dg_sandbox_announce();
 
-    while (!signalled(signals, limits->lease_ms / RENEWALS_PER_LEASE))
-        dg_workers_renew(service->workers);
+    int64_t renewal_ms = limits->lease_ms / RENEWALS_PER_LEASE, renew_at = 0;
+    while (!signalled(signals, renewal_ms < TICK_MS ? renewal_ms : TICK_MS)) {
+        dg_listener_drop_dawdlers(listener);
+        renew_if_due(&renew_at, service->workers, limits);
+    }
+    service->stopping = true;
     dg_workers_drain(service->workers);
     dg_log(DG_LOG_INFO, NULL, "stopping");
     drain(service->workers, signals, limits);

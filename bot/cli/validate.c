@@ -10,8 +10,10 @@ static struct dg_str as_text(struct dg_arena *arena, const struct dg_catalog *ca
 
     DG_EACH (finding, &report->findings) {
         dg_buf_puts(&buf, finding->severity == DG_BREAKING ? "error    " : "warning  ");
-        dg_prose_place(&buf, finding, DG_PLAIN);
-        dg_buf_puts(&buf, ": ");
+        if (finding->where.file.len) {
+            dg_prose_place(&buf, finding, DG_PLAIN);
+            dg_buf_puts(&buf, ": ");
+        }
         dg_prose_statement(&buf, finding, DG_PLAIN);
         dg_buf_printf(&buf, " (%.*s)\n", DG_FMT(dg_rule_code(finding->rule)));
     }
@@ -26,13 +28,26 @@ enum dg_status dg_command_validate(bool *gate_failed, const struct dg_call *call
 {
     const char *root = ".";
     bool strict = false;
-    const struct dg_option options[] = {{"--strict-warnings", .flag = &strict}, {0}};
+    struct dg_others others = {0};
+    const struct dg_option options[] = {
+        {"--strict-warnings", .flag = &strict},
+        {"--catalog", .value = &others.location},
+        {"--catalog-token-env", .value = &others.token_env},
+        {"--repository", .value = &others.repository},
+        {0},
+    };
     struct dg_report report = {0};
     struct dg_checkout tree;
 
     DG_TRY(dg_cli_parse(call, options, &root, err));
     DG_TRY(dg_cli_scan(&tree, call->arena, root, err));
     DG_TRY(dg_validate(&report, call->arena, &tree.catalog, err));
+
+    struct dg_foreign *foreign = dg_cli_others(&others, call->arena, root);
+    if (foreign) {
+        dg_cli_fetch_schemas(foreign, &others, call->arena, &tree.catalog);
+        DG_TRY(dg_foreign_validate(&report, call->arena, &tree.catalog, foreign, err));
+    }
     dg_report_conclude(&report, call->arena, &tree.policy);
     *gate_failed = (strict ? report.findings.len : dg_report_tally(&report).breaking) > 0;
     return dg_cli_print(as_text(call->arena, &tree.catalog, &report), err);

@@ -1,36 +1,37 @@
-/* index.h: keeps each repository's part of the index up to date. Any thread may call it.
- *
- * What changes is told as keys, each of 16 hexadecimal digits. A review says which keys it
- * depended on, so it needs doing again only if one of those is among them.
- */
+/* index.h: keeps each repository's part of the index up to date. Each call needs the job for what
+ * it changes, so only one runs at a time. A failure leaves the last good part, marked stale. */
 #ifndef DG_INDEX_H
 #define DG_INDEX_H
 
-#include "bot/log/log.h"
+#include "bot/process/errand.h"
 #include "bot/store/index.h"
-#include "vcs/forge/session.h"
 
-/* One repository, for which the caller sees to it that only one call runs at a time. */
 struct dg_indexing {
-    struct dg_arena *arena;
-    const struct dg_settings *settings;
+    struct dg_errand errand;
     struct dg_store *store;
-    struct dg_forge *forge;
-    struct dg_session *session; /* It has read the repository. A drop needs none. */
-    const atomic_bool *stop;
-    struct dg_scope scope;
-
-    struct dg_strs changed; /* Out, even on failure. */
+    const struct dg_job *job;
 };
 
 /* Notes the repository's name and readership, and scans its default branch unless the part is
- * already from that tip. The tip is empty if it is not known, and the branch if there are no
- * commits. A failure leaves the last good part, marked stale. */
-enum dg_status dg_index_update(struct dg_indexing *job, enum dg_readership readership,
-                               const char *default_branch, const char *tip, struct dg_error *err);
+ * already from that tip, which is empty if there are no commits. A fork has no part: it would
+ * declare again all that its parent does. */
+enum dg_status dg_index_update(const struct dg_indexing *indexing,
+                               const struct dg_repository *repository, const char *tip,
+                               struct dg_error *err);
 
-/* For a repository that is deleted, archived or no longer served. One that is not there is fine. */
-enum dg_status dg_index_drop(struct dg_indexing *job, struct dg_str forge, int64_t repository_id,
-                             struct dg_error *err);
+/* For a repository that could not even be asked about. */
+enum dg_status dg_index_give_up(const struct dg_indexing *indexing, const struct dg_error *why,
+                                struct dg_error *err);
+
+/* Replaces what came from the outside index, or drops it if the settings name none. */
+enum dg_status dg_index_import_outside(const struct dg_indexing *indexing, struct dg_error *err);
+
+/* Reads a file that the operator or the user names, by its path or its URL. */
+enum dg_status dg_index_download(struct dg_str *out, struct dg_arena *arena, const char *location,
+                                 const char *token, const atomic_bool *stop, struct dg_error *err);
+
+/* Private to this folder. Saves the row with these records, as just scanned. */
+enum dg_status dg_index_save(const struct dg_indexing *indexing, struct dg_indexed row,
+                             const struct dg_shelf *shelf, struct dg_error *err);
 
 #endif

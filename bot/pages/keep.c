@@ -35,7 +35,7 @@ static void add_lender(struct dg_report_record *record, struct dg_arena *arena,
             continue;
         DG_PUSH(arena, &record->lenders, (struct dg_lender){other->forge, other->id});
         add_site(&record->page, arena,
-                 (struct dg_file_site){.repository = name, .url = other->files_url});
+                 (struct dg_file_site){.repository = name, .url = dg_indexed_files(arena, other)});
     }
     if (record->lenders.len == before)
         DG_PUSH(arena, &record->lenders, (struct dg_lender){name, -1});

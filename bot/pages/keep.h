@@ -19,7 +19,7 @@ struct dg_reviewed {
     /* As the comment has them, so with nothing that its readers may not see. */
     const struct dg_report *report;
     const struct dg_occasion *occasion;
-    struct dg_strs shown; /* See struct dg_foreign. */
+    struct dg_strs shown; /* The other repositories that the report may draw on openly. */
 };
 
 /* Stores the report and gives the URL of its page; or NULL, if the settings have no public_url or

@@ -114,6 +114,13 @@ static void read_finding(struct dg_report_page *page, struct dg_arena *arena,
         page->unworded++;
         return;
     }
+    if (text_at(node, "acceptedBecause").len) {
+        struct dg_waiver *waiver = DG_NEW(arena, struct dg_waiver);
+
+        *waiver =
+            (struct dg_waiver){id, text_at(node, "acceptedBy"), text_at(node, "acceptedBecause")};
+        finding.waiver = waiver;
+    }
     if (id.len == DG_ID_LENGTH && dg_str_only(id, "0123456789abcdef"))
         memcpy(finding.fingerprint.hex, id.ptr, id.len);
     DG_EACH (arg, list_at(node, "args"))

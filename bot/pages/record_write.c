@@ -67,6 +67,10 @@ static struct dg_str finding_line(struct dg_arena *arena, const struct dg_findin
     dg_jsonc_add_cstr(out, "severity", dg_severity_names[finding->severity]);
     add_flag(out, "blocks", finding->blocks);
     add_flag(out, "acknowledged", finding->acknowledged);
+    if (finding->waiver) {
+        add_text(out, "acceptedBy", finding->waiver->by);
+        add_text(out, "acceptedBecause", finding->waiver->reason);
+    }
     add_text(out, "domain", finding->domain);
     add_text(out, "event", finding->event);
 

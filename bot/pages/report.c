@@ -6,27 +6,18 @@
 #include "bot/store/reports.h"
 #include "vcs/clock/clock.h"
 
-static const struct dg_indexed *look_up(const struct dg_roster *roster, struct dg_str forge,
-                                        int64_t id)
-{
-    DG_EACH (row, roster)
-        if (row->id == id && dg_str_eq(row->forge, forge))
-            return row;
-    return NULL;
-}
-
 /* The link has been seen by the repository's readers at the time, and can be by those of today. */
 static bool may_still_show(const struct dg_kept *kept, const struct dg_report_record *record,
                            const struct dg_settings *settings, const struct dg_roster *roster)
 {
-    const struct dg_indexed *own = look_up(roster, kept->forge, kept->repository_id);
+    const struct dg_indexed *own = dg_roster_find(roster, kept->forge, kept->repository_id);
 
     if (own ? own->readership > kept->readership : record->indexed && settings->index.enabled)
         return false;
 
     enum dg_readership readers = own ? own->readership : kept->readership;
     DG_EACH (lender, &record->lenders) {
-        const struct dg_indexed *other = look_up(roster, lender->forge, lender->id);
+        const struct dg_indexed *other = dg_roster_find(roster, lender->forge, lender->id);
 
         if (!other || other->readership > readers ||
             (other->readership == DG_MEMBERS && settings->index.hide_private_names))

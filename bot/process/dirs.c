@@ -1,6 +1,8 @@
 #include "bot/process/dirs.h"
 
 #include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 enum dg_status dg_make_private_dir(struct dg_arena *arena, const char *path, struct dg_error *err)
@@ -16,4 +18,16 @@ enum dg_status dg_make_private_dir(struct dg_arena *arena, const char *path, str
             return dg_fail_errno(err, "cannot make the directory %s", part);
     }
     return DG_OK;
+}
+
+static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *where)
+{
+    (void)info, (void)type, (void)where;
+    remove(path);
+    return 0;
+}
+
+void dg_remove_tree(const char *path)
+{
+    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }

@@ -7,4 +7,7 @@
 /* Makes the directory and any missing parents. One that exists is left as it is. */
 enum dg_status dg_make_private_dir(struct dg_arena *arena, const char *path, struct dg_error *err);
 
+/* Deletes as much as it can of a directory and all below it. Follows no link. */
+void dg_remove_tree(const char *path);
+
 #endif

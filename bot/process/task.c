@@ -11,7 +11,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { MAX_MESSAGE_BYTES = 64 << 20, GRACE_SECONDS = 5 };
+enum { MAX_MESSAGE_BYTES = 128 << 20, GRACE_SECONDS = 5 };
 
 /* What libraries may allocate beside the arena: libgit2's cache alone may reach 256 MiB. */
 #define LIBRARY_BYTES (384 * DG_MIB)

@@ -23,6 +23,7 @@ struct dg_task {
      * unconfined, and is only for a task that parses no repository's files. */
     void (*confine)(struct dg_sandbox *, const void *data);
     bool writes_files;
+    size_t size; /* Of data. */
 };
 
 struct dg_task_call {

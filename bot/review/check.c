@@ -32,20 +32,28 @@ static bool has_moved(const struct dg_review *review, const struct dg_pull *pull
 
 enum dg_status dg_check_save(struct dg_review *review, struct dg_error *err)
 {
-    if (!review->store)
+    if (!review->job)
         return DG_OK;
     return dg_store_remember(review->store, review->arena, review->job, &review->memory, err);
 }
 
 bool dg_check_is_settled(const struct dg_review *review, const struct dg_pull *pull)
 {
-    return review->memory.phase == DG_SETTLED && is_same_check(review, pull) &&
-           same(review->memory.base_branch, pull->base_branch) && !has_moved(review, pull);
+    return review->memory.phase == DG_SETTLED && review->memory.mode == review->mode &&
+           is_same_check(review, pull) && same(review->memory.base_branch, pull->base_branch) &&
+           !has_moved(review, pull);
 }
 
 bool dg_check_is_open(const struct dg_review *review)
 {
     return review->memory.phase == DG_WRITING || review->memory.phase == DG_RUNNING;
+}
+
+/* Advice is never pending or cancelled, since either would block where the check is required. */
+static bool is_shown(const struct dg_review *review, const struct dg_check *check)
+{
+    return review->mode == DG_MODE_ENFORCE ||
+           (review->mode == DG_MODE_ADVISE && check->state == DG_CHECK_PASSED);
 }
 
 /* Writes to the check that the memory describes, and leaves it in the given phase. */
@@ -55,6 +63,11 @@ static enum dg_status write_check(struct dg_review *review, const struct dg_pull
     struct dg_memory *memory = &review->memory;
     struct dg_error unsaved;
 
+    memory->mode = review->mode;
+    if (!is_shown(review, check)) {
+        memory->phase = then;
+        return dg_check_save(review, err);
+    }
     check->name = memory->name;
     check->commit = memory->head;
     check->place = memory->place;
@@ -75,14 +88,28 @@ static enum dg_status write_check(struct dg_review *review, const struct dg_pull
     return dg_check_save(review, err);
 }
 
+/* The comment still shows the last report, so its findings can still be accepted. */
 static void begin_anew(struct dg_review *review, const struct dg_pull *pull)
 {
-    review->memory = (struct dg_memory){.comment_id = review->memory.comment_id,
-                                        .name = name_for(review, pull),
-                                        .head = pull->head,
-                                        .base_branch = pull->base_branch,
-                                        .place = "",
-                                        .verdict = ""};
+    const struct dg_memory was = review->memory;
+    struct dg_memory *memory = &review->memory;
+    bool same_check = is_same_check(review, pull);
+
+    *memory = DG_NO_MEMORY;
+    memory->comment_id = was.comment_id;
+    memory->name = name_for(review, pull);
+    memory->head = pull->head;
+    memory->base_branch = pull->base_branch;
+    if (same_check)
+        memory->last = was.last;
+    memory->last.fingerprints = was.last.fingerprints;
+    memory->last.meaning = "";
+}
+
+void dg_check_adopt(struct dg_review *review, const struct dg_pull *pull)
+{
+    if (!is_same_check(review, pull))
+        begin_anew(review, pull);
 }
 
 enum dg_status dg_check_retire(struct dg_review *review, const struct dg_pull *pull,

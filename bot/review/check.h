@@ -18,6 +18,9 @@ bool dg_check_is_open(const struct dg_review *review);
 enum dg_status dg_check_retire(struct dg_review *review, const struct dg_pull *pull,
                                struct dg_error *err);
 
+/* Makes the memory be about this head, if it is not. Call it after dg_check_retire. */
+void dg_check_adopt(struct dg_review *review, const struct dg_pull *pull);
+
 /* For a closed pull request, so that no event about its head or base wakes it. */
 enum dg_status dg_check_forget(struct dg_review *review, struct dg_error *err);
 

@@ -1,8 +1,9 @@
 #include "bot/review/command.h"
 
-#include "render/markdown.h"
+#include "bot/metrics/metrics.h"
+#include "bot/review/waive.h"
 
-static const char *const verbs[] = {"recheck", "help"};
+enum { MAX_COMMANDS = 10, MAX_COMMAND_BYTES = 4000, MAX_TYPOS = 2 };
 
 static size_t run_of(struct dg_str text, char byte)
 {
@@ -31,20 +32,19 @@ static bool is_code(struct dg_str *fence, struct dg_str line)
 
 struct dg_str dg_commands_in(struct dg_arena *arena, struct dg_str comment)
 {
-    struct dg_buf commands = dg_buf_on(arena);
+    struct dg_strs commands = {0};
     struct dg_str line, fence = {0};
 
-    while (dg_str_split(&line, &comment, '\n')) {
+    while (commands.len < MAX_COMMANDS && dg_str_split(&line, &comment, '\n')) {
         struct dg_str words = dg_str_trim(line);
 
-        if (is_code(&fence, line) || !dg_str_eat(&words, "/driftgate "))
+        if (is_code(&fence, line) || !dg_str_is(dg_next_word(&words), "/driftgate"))
             continue;
-        for (size_t i = 0; i < DG_COUNT(verbs); i++)
-            if (dg_str_is(dg_str_trim(words), verbs[i]) &&
-                !dg_str_has(dg_buf_str(&commands), verbs[i]))
-                dg_buf_printf(&commands, "%s\n", verbs[i]);
+        words = words.len ? dg_str_slice(words, 0, MAX_COMMAND_BYTES) : DG_S("help");
+        if (!dg_strs_has(&commands, words))
+            DG_PUSH(arena, &commands, words);
     }
-    return dg_buf_str(&commands);
+    return dg_strs_join(arena, &commands, "\n");
 }
 
 /* A reaction is a courtesy: the comment may be gone, or reactions switched off. */
@@ -59,38 +59,91 @@ static enum dg_status react(struct dg_review *review, const struct dg_comment *c
     return DG_OK;
 }
 
-static enum dg_status help(struct dg_review *review, const struct dg_comment *command,
-                           struct dg_error *err)
+static enum dg_status recheck(struct dg_obeying *obeying, struct dg_str rest, struct dg_error *err)
 {
-    const char *marker = dg_markdown_reply_marker(review->arena, command->id).ptr;
-    struct dg_comment reply;
-
-    DG_TRY(dg_session_find_comment(&reply, review->session, marker, 0, err));
-    return dg_session_put_comment(&reply, review->session,
-                                  dg_markdown_help(review->arena, command->id), err);
+    (void)err;
+    if (rest.len)
+        dg_reply_say(&obeying->reply, DG_SAY_TAKES_NOTHING, DG_S("/driftgate recheck"));
+    else
+        obeying->recheck = true;
+    return DG_OK;
 }
 
-enum dg_status dg_commands_obey(bool *recheck, struct dg_review *review,
+static enum dg_status help(struct dg_obeying *obeying, struct dg_str rest, struct dg_error *err)
+{
+    (void)rest, (void)err;
+    dg_reply_say(&obeying->reply, DG_SAY_HELP, DG_S(""));
+    return DG_OK;
+}
+
+static const struct verb {
+    const char *name;
+    enum dg_status (*obey)(struct dg_obeying *, struct dg_str rest, struct dg_error *);
+} verbs[] = {
+    {"recheck", recheck},
+    {"accept", dg_obey_accept},
+    {"revoke", dg_obey_revoke},
+    {"help", help},
+};
+
+static enum dg_status obey(struct dg_obeying *obeying, struct dg_str line, struct dg_error *err)
+{
+    struct dg_arena *arena = obeying->review->arena;
+    struct dg_str word = dg_next_word(&line), plain = dg_str_lower(arena, word);
+    const struct verb *nearest = NULL;
+    size_t least = MAX_TYPOS + 1;
+
+    for (const struct verb *verb = verbs; verb < verbs + DG_COUNT(verbs); verb++) {
+        size_t distance = dg_str_distance(plain, dg_cstr(verb->name));
+
+        if (distance < least)
+            least = distance, nearest = verb;
+    }
+    if (nearest && least == 0) {
+        dg_metrics_count(DG_COMMANDS, obeying->review->job->forge, nearest->name);
+        return nearest->obey(obeying, line, err);
+    }
+    if (nearest)
+        dg_reply_say(&obeying->reply, DG_SAY_MISSPELT_COMMAND,
+                     dg_str_format(arena, "/driftgate %s", nearest->name));
+    else
+        dg_reply_say(&obeying->reply, DG_SAY_UNKNOWN_COMMAND, word);
+    return DG_OK;
+}
+
+static enum dg_status answer(const struct dg_obeying *obeying, struct dg_error *err)
+{
+    const struct dg_review *review = obeying->review;
+    struct dg_str marker = dg_reply_marker(review->arena, obeying->comment->id);
+    struct dg_comment reply;
+
+    DG_TRY(dg_session_find_comment(&reply, review->session, marker.ptr, 0, err));
+    return dg_session_put_comment(
+        &reply, review->session,
+        dg_str_format(review->arena, "%s%s", marker.ptr, obeying->reply.ptr), err);
+}
+
+enum dg_status dg_commands_obey(bool *recheck_wanted, struct dg_review *review,
                                 const struct dg_comment *command, struct dg_error *err)
 {
-    struct dg_str rest = command->body, verb;
-    enum dg_access access;
+    struct dg_obeying obeying = {review, command, .reply = dg_buf_on(review->arena)};
+    struct dg_str rest = command->body, line;
+    enum dg_status st = DG_OK;
     bool own;
 
+    if (dg_review_mode(review) == DG_MODE_OBSERVE)
+        return DG_OK;
     DG_TRY(dg_session_is_own(&own, review->session, command, err));
     if (own)
         return DG_OK;
-    DG_TRY(dg_session_access(&access, review->session, command, err));
+    DG_TRY(dg_session_access(&obeying.access, review->session, command, err));
 
-    bool allowed = access >= DG_ACCESS_WRITE;
+    bool allowed = obeying.access >= DG_ACCESS_WRITE;
     dg_log(DG_LOG_INFO, &review->scope, allowed ? "command accepted" : "command refused", "user",
-           command->author.ptr, "command", dg_str_copy(review->arena, dg_str_trim(rest)).ptr);
+           command->author.ptr, "command", command->body.ptr);
     DG_TRY(react(review, command, allowed ? "eyes" : "confused", err));
-    while (allowed && dg_str_split(&verb, &rest, '\n')) {
-        if (dg_str_is(verb, "recheck"))
-            *recheck = true;
-        else if (dg_str_is(verb, "help"))
-            DG_TRY(help(review, command, err));
-    }
-    return DG_OK;
+    while (allowed && st == DG_OK && dg_str_split(&line, &rest, '\n'))
+        st = obey(&obeying, line, err);
+    *recheck_wanted = obeying.recheck;
+    return st == DG_OK && obeying.reply.len ? answer(&obeying, err) : st;
 }

@@ -4,14 +4,14 @@
 
 #include "bot/review/review.h"
 
-/* The comment's commands, one a line and each once; empty if it has none. A command stands alone on
- * a line, outside any quotation or code block. */
+/* What follows "/driftgate" in the comment's commands, one a line and each once; empty if it has
+ * none. A command stands alone on a line, outside any quotation or code block. */
 struct dg_str dg_commands_in(struct dg_arena *arena, struct dg_str comment);
 
 /* Obeys a comment whose body is what dg_commands_in gave, if its author may write to the
- * repository, and shows either way that it was seen. Sets *recheck if a review is to follow.
+ * repository, and shows either way that it was seen. Sets *recheck_wanted if a review is to follow.
  * Safe to repeat. */
-enum dg_status dg_commands_obey(bool *recheck, struct dg_review *review,
+enum dg_status dg_commands_obey(bool *recheck_wanted, struct dg_review *review,
                                 const struct dg_comment *command, struct dg_error *err);
 
 #endif

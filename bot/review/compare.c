@@ -79,13 +79,14 @@ static enum dg_status check_policy_edit(struct dg_report *report, struct dg_aren
     return DG_OK;
 }
 
-enum dg_status dg_compare_sources(struct dg_report *report, struct dg_arena *arena,
-                                  const struct dg_source *before, const struct dg_source *after,
-                                  const struct dg_policy *policy, struct dg_error *err)
+enum dg_status dg_compare_sources(const struct dg_judging *judging, const struct dg_source *before,
+                                  const struct dg_source *after, struct dg_error *err)
 {
-    DG_TRY(dg_drift(report, arena, before, after, policy, err));
-    DG_TRY(check_policy_edit(report, arena, before, after, policy, err));
-    dg_report_conclude(report, arena, policy);
+    struct dg_report *report = judging->report;
+
+    DG_TRY(dg_drift(report, judging->arena, before, after, judging->policy, judging->foreign, err));
+    DG_TRY(check_policy_edit(report, judging->arena, before, after, judging->policy, err));
+    dg_report_conclude(report, judging->arena, judging->policy);
     return DG_OK;
 }
 
@@ -105,21 +106,22 @@ static enum dg_status point_at_head(struct dg_location *where, const struct dg_m
     return where->in_base ? DG_OK : st;
 }
 
-enum dg_status dg_compare_commits(struct dg_report *report, struct dg_commit *base,
-                                  struct dg_arena *arena, struct dg_repo *repo,
-                                  const struct dg_commit *head, const struct dg_policy *policy,
+enum dg_status dg_compare_commits(struct dg_judging *judging, struct dg_commit *base,
+                                  struct dg_repo *repo, const struct dg_commit *head,
                                   struct dg_error *err)
 {
+    struct dg_report *report = judging->report;
     struct dg_merge merge;
 
     DG_TRY(dg_merge_commits(&merge, repo, base, head, matters, err));
+    judging->touches = merge.touches;
     if (!merge.touches) {
         *report = (struct dg_report){0};
         return DG_OK;
     }
     *base = merge.before_commit;
     report->conflicted = merge.conflicted;
-    DG_TRY(dg_compare_sources(report, arena, merge.before, merge.after, policy, err));
+    DG_TRY(dg_compare_sources(judging, merge.before, merge.after, err));
     DG_EACH (finding, &report->findings) {
         DG_TRY(point_at_head(&finding->where, &merge, err));
         DG_EACH (hop, &finding->after)

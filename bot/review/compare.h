@@ -3,7 +3,7 @@
 #ifndef DG_COMPARE_H
 #define DG_COMPARE_H
 
-#include "analysis/report/report.h"
+#include "analysis/index/foreign.h"
 #include "vcs/git/repo.h"
 
 /* Lays the source's policy file, if it has one, over *policy. An unreadable one is left out and
@@ -12,15 +12,21 @@ enum dg_status dg_compare_policy(struct dg_policy *policy, struct dg_report *rep
                                  struct dg_arena *arena, const struct dg_source *source,
                                  struct dg_error *err);
 
-enum dg_status dg_compare_sources(struct dg_report *report, struct dg_arena *arena,
-                                  const struct dg_source *before, const struct dg_source *after,
-                                  const struct dg_policy *policy, struct dg_error *err);
+struct dg_judging {
+    struct dg_arena *arena;
+    const struct dg_policy *policy;
+    struct dg_foreign *foreign; /* Or NULL. */
+    struct dg_report *report;
+    bool touches; /* Out, of commits: the change edits a file that could be read. */
+};
+
+enum dg_status dg_compare_sources(const struct dg_judging *judging, const struct dg_source *before,
+                                  const struct dg_source *after, struct dg_error *err);
 
 /* Judges the merge of head into base. Lines refer to head's files, or, for what only the base has,
  * to those of the commit that *base is then set to. */
-enum dg_status dg_compare_commits(struct dg_report *report, struct dg_commit *base,
-                                  struct dg_arena *arena, struct dg_repo *repo,
-                                  const struct dg_commit *head, const struct dg_policy *policy,
+enum dg_status dg_compare_commits(struct dg_judging *judging, struct dg_commit *base,
+                                  struct dg_repo *repo, const struct dg_commit *head,
                                   struct dg_error *err);
 
 #endif

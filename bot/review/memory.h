@@ -3,8 +3,7 @@
 #ifndef DG_MEMORY_H
 #define DG_MEMORY_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "config/settings.h"
 
 /* These values are stored. */
 enum dg_phase {
@@ -14,6 +13,18 @@ enum dg_phase {
     DG_SETTLED = 3,   /* It has its verdict. */
 };
 
+/* What the last analysis of this head came to. Strings are never NULL. */
+struct dg_recollection {
+    const char *tips;         /* What it rested on: the base branch's, then the default branch's. */
+    const char *meaning;      /* A digest of what was published, less its links. */
+    const char *fingerprints; /* Of all that can be accepted, end to end. */
+    bool touches;             /* The change may edit a file that is read, so the tips matter. */
+    bool failing;             /* On its own account, whatever shares its commit. */
+};
+
+#define DG_NO_RECOLLECTION                                                                         \
+    ((struct dg_recollection){.tips = "", .meaning = "", .fingerprints = "", .touches = true})
+
 /* Strings are never NULL. */
 struct dg_memory {
     int64_t comment_id; /* 0 if there is none. */
@@ -22,9 +33,17 @@ struct dg_memory {
     const char *name, *head, *base_branch, *place;
     const char *verdict; /* A digest of what a settled check says. */
     bool unplaced;       /* The forge would not take it where it counts. */
+    enum dg_mode mode;   /* In which it was made. */
+
+    struct dg_recollection last;
 };
 
 #define DG_NO_MEMORY                                                                               \
-    ((struct dg_memory){.name = "", .head = "", .base_branch = "", .place = "", .verdict = ""})
+    ((struct dg_memory){.name = "",                                                                \
+                        .head = "",                                                                \
+                        .base_branch = "",                                                         \
+                        .place = "",                                                               \
+                        .verdict = "",                                                             \
+                        .last = DG_NO_RECOLLECTION})
 
 #endif

@@ -1,72 +1,34 @@
 /* The way from a pull request to its report: the fetch, then the analysis. */
 #include "bot/review/result.h"
 
-#include "bot/process/dirs.h"
+#include "bot/index/loan.h"
+#include "bot/mirror/mirror.h"
+#include "bot/review/tasks.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 static enum dg_status fetch(struct dg_fetching *job, struct dg_result *out,
-                            struct dg_review *review, const struct dg_pull *pull,
-                            struct dg_error *err)
+                            const struct dg_errand *errand, struct dg_error *err)
 {
-    const struct dg_account *account = dg_forge_account(review->forge);
-    const struct dg_limits *limits = &review->settings->limits;
-    const char *mirrors =
-        dg_str_format(review->arena, "%s/mirrors", review->settings->data_dir).ptr;
-    struct dg_task_call call = {limits->fetch_ms, DG_NO_BUDGET, review->stop,
-                                .scope = &review->scope};
-    struct dg_remote remote;
-
     out->failure = "Could not check: the commits could not be fetched";
-    if (strlen(pull->head) >= sizeof out->base.hex)
+    if (strlen(job->request.head) >= sizeof out->base.hex)
         return dg_fail(err, DG_EINVAL, "repositories that use SHA-256 are not supported");
-    DG_TRY(dg_make_private_dir(review->arena, mirrors, err));
-    DG_TRY(dg_session_remote(&remote, review->session, err));
-    job->request = (struct dg_fetch){
-        .mirror = dg_str_format(review->arena, "%s/%s-%" PRId64 ".git", mirrors, account->name,
-                                dg_session_target(review->session)->repository_id)
-                      .ptr,
-        .url = remote.url,
-        .user = remote.user,
-        .token = remote.token,
-        .ca_file = account->ca_file,
-        .proxy = account->proxy,
-        .pull_ref = remote.pull_ref,
-        .head = pull->head,
-        .base_branch = pull->base_branch,
-        .default_branch = pull->default_branch,
-        .max_bytes = (uint64_t)limits->fetch_megabytes * DG_MIB,
-    };
 
-    enum dg_status st = dg_task_spawn(&dg_fetch_task, job, review->arena, &call, err);
-    if (st != DG_OK)
-        dg_session_redact(review->session, err);
+    enum dg_status st = dg_mirror_fetch(job, errand, err);
     if (st == DG_ELIMIT)
         out->failure = "Could not check: the fetch reached a limit";
-    /* A server that was slow may be quick next time. */
-    return call.ending == DG_TASK_TIMED_OUT ? DG_EIO : st;
+    return st;
 }
 
-static enum dg_status analyse(struct dg_result *out, const struct dg_fetching *fetched,
-                              struct dg_review *review, struct dg_error *err)
+static enum dg_status analyse(struct dg_analysing *job, struct dg_result *out,
+                              const struct dg_review *review, struct dg_error *err)
 {
-    const struct dg_limits *limits = &review->settings->limits;
-    struct dg_task_call call = {limits->analysis_ms, (size_t)limits->analysis_megabytes * DG_MIB,
-                                review->stop, .scope = &review->scope};
-    struct dg_analysing job = {.mirror = fetched->request.mirror,
-                               .base = fetched->tips.base,
-                               .policy_from = fetched->tips.default_branch,
-                               .defaults = review->settings->policy};
+    const struct dg_errand errand = dg_review_errand(review);
+    struct dg_task_call call = dg_errand_analysis(&errand);
+    enum dg_status st =
+        dg_mirror_read(&dg_analyse_task, job, job->rule.mirror, &errand, &call, err);
 
-    snprintf(job.head.hex, sizeof job.head.hex, "%s", fetched->request.head);
-
-    enum dg_status st = dg_task_spawn(&dg_analyse_task, &job, review->arena, &call, err);
-    if (st == DG_OK) {
-        *out = (struct dg_result){.report = job.report, .base = job.base};
-        return DG_OK;
-    }
     out->failure = call.ending == DG_TASK_CRASHED ? "Could not check: the analysis crashed"
                    : st == DG_ELIMIT              ? "Could not check: the analysis reached a limit"
                                                   : "Could not check: the analysis failed";
@@ -76,11 +38,81 @@ static enum dg_status analyse(struct dg_result *out, const struct dg_fetching *f
     return call.ending == DG_TASK_TIMED_OUT && review->failures == 0 ? DG_EIO : st;
 }
 
+/* Says whether an analysis could find more in the second than it did in the first. */
+static bool adds_to(struct dg_result *out, struct dg_arena *arena, const struct dg_foreign *first,
+                    struct dg_foreign *second)
+{
+    size_t kept = 0;
+
+    DG_EACH (part, &second->parts) {
+        if (!part->texts.len)
+            continue;
+        if (!part->hidden)
+            DG_PUSH(arena, &out->shown, part->repository);
+        second->parts.at[kept++] = *part;
+    }
+    second->parts.len = kept;
+    return kept || first->has_events != second->has_events ||
+           first->has_hidden != second->has_hidden || first->is_partial != second->is_partial ||
+           first->failure.len != second->failure.len;
+}
+
+/* The first analysis has no records, and says which it would need. Most changes need none. */
+static enum dg_status analyse_with_index(struct dg_analysing *job, struct dg_result *out,
+                                         const struct dg_review *review, const struct dg_pull *pull,
+                                         struct dg_error *err)
+{
+    const struct dg_target *target = dg_session_target(review->session);
+    struct dg_analysing again = *job;
+    struct dg_loan loan = {
+        .arena = review->arena,
+        .settings = review->settings,
+        .store = review->store,
+        .forge = dg_cstr(dg_forge_account(review->forge)->name),
+        .repository = target->repository,
+        .repository_id = target->repository_id,
+        .readership = dg_readership_of(pull->visibility),
+        .watcher = target->number > 0 ? review->job : NULL,
+    };
+
+    out->failure = "Could not check: the index could not be consulted";
+    DG_TRY(dg_loan_open(&loan, err));
+    job->foreign = loan.foreign;
+    job->foreign.parts.len = 0;
+    DG_TRY(analyse(job, out, review, err));
+    out->failure = "Could not check: the index could not be consulted";
+    DG_TRY(dg_loan_take(&loan, &job->foreign.wanted, job->foreign.follows_routes, err));
+    if (!adds_to(out, review->arena, &job->foreign, &loan.foreign))
+        return DG_OK;
+    again.foreign = loan.foreign;
+    *job = again;
+    return analyse(job, out, review, err);
+}
+
 enum dg_status dg_result_obtain(struct dg_result *out, struct dg_review *review,
                                 const struct dg_pull *pull, struct dg_error *err)
 {
-    struct dg_fetching fetched = {0};
+    const struct dg_errand errand = dg_review_errand(review);
+    struct dg_fetching fetched = {.request = {.head = pull->head,
+                                              .base_branch = pull->base_branch,
+                                              .default_branch = pull->default_branch}};
 
-    DG_TRY(fetch(&fetched, out, review, pull, err));
-    return analyse(out, &fetched, review, err);
+    DG_TRY(fetch(&fetched, out, &errand, err));
+    out->tips = fetched.tips;
+
+    struct dg_analysing job = {
+        .rule = {fetched.request.mirror, fetched.tips.default_branch, review->settings->policy},
+        .base = fetched.tips.base,
+        .has_index = review->store && review->settings->index.enabled,
+    };
+    snprintf(job.head.hex, sizeof job.head.hex, "%s", pull->head);
+    if (*pull->base_commit)
+        snprintf(job.base.hex, sizeof job.base.hex, "%s", pull->base_commit);
+    DG_TRY(job.has_index ? analyse_with_index(&job, out, review, pull, err)
+                         : analyse(&job, out, review, err));
+    out->failure = NULL;
+    out->report = job.report;
+    out->base = job.base;
+    out->inert = !job.touches;
+    return DG_OK;
 }

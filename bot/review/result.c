@@ -1,25 +1,59 @@
 #include "bot/review/result.h"
 
 #include "render/formats.h"
-#include "render/markdown.h"
 #include "render/prose.h"
 
-struct dg_str dg_result_comment(const struct dg_result *result, const struct dg_review *review,
-                                const struct dg_pull *pull, size_t max_bytes)
+bool dg_result_fails(const struct dg_result *result)
 {
-    const struct dg_occasion occasion = {
+    return result->failure ? !result->excuse : dg_report_tally(&result->report).blocking > 0;
+}
+
+struct dg_occasion dg_result_occasion(const struct dg_result *result,
+                                      const struct dg_review *review, const struct dg_pull *pull)
+{
+    bool advises = review->mode != DG_MODE_ENFORCE;
+
+    return (struct dg_occasion){
         .head = dg_cstr(pull->head),
         .base_ref = dg_cstr(pull->base_branch),
         .head_files = dg_session_files_url(review->session, pull->head),
         .base_files = dg_session_files_url(review->session, result->base.hex),
+        .page = review->page,
+        .takes_waivers = review->job && review->job->target.number > 0 && !advises,
+        .advises = advises,
+        .twin_fails = result->twin_fails,
         .cannot_block = pull->cannot_block || review->memory.unplaced,
-        .max_bytes = max_bytes,
     };
+}
 
-    if (result->failure)
-        return dg_markdown_failure(review->arena, result->failure, dg_cstr(result->cause.message),
-                                   &occasion);
-    return dg_markdown_report(review->arena, &result->report, &occasion);
+static struct dg_str word(const struct dg_result *result, struct dg_arena *arena,
+                          const struct dg_occasion *occasion)
+{
+    const struct dg_mishap mishap = {result->failure, dg_cstr(result->cause.message),
+                                     result->failure_id, result->excuse};
+
+    return result->failure ? dg_markdown_failure(arena, &mishap, occasion)
+                           : dg_markdown_report(arena, &result->report, occasion);
+}
+
+struct dg_str dg_result_comment(const struct dg_result *result, const struct dg_review *review,
+                                const struct dg_pull *pull, size_t max_bytes)
+{
+    struct dg_occasion occasion = dg_result_occasion(result, review, pull);
+
+    occasion.max_bytes = max_bytes;
+    return word(result, review->arena, &occasion);
+}
+
+const char *dg_result_meaning(const struct dg_result *result, const struct dg_review *review,
+                              const struct dg_pull *pull)
+{
+    struct dg_occasion occasion = dg_result_occasion(result, review, pull);
+
+    occasion.head_files = occasion.base_files = occasion.page = NULL;
+
+    struct dg_digest digest = dg_digest_of(word(result, review->arena, &occasion));
+    return dg_str_copy(review->arena, dg_cstr(digest.hex)).ptr;
 }
 
 static struct dg_annotation annotate(struct dg_arena *arena, const struct dg_finding *finding)
@@ -38,26 +72,45 @@ static struct dg_annotation annotate(struct dg_arena *arena, const struct dg_fin
     };
 }
 
+static const char *title_of(const struct dg_result *result, const struct dg_review *review)
+{
+    struct dg_buf title = dg_buf_on(review->arena);
+
+    if (review->mode != DG_MODE_ENFORCE && dg_result_fails(result))
+        dg_buf_puts(&title, "Not blocking: ");
+    if (result->twin_fails)
+        dg_buf_puts(&title, "Another pull request with this commit fails the check");
+    else if (result->failure)
+        dg_buf_puts(&title,
+                    result->excuse ? "Not checked, and accepted as it is" : result->failure);
+    else
+        dg_prose_verdict(&title, &result->report);
+    return title.ptr;
+}
+
+static enum dg_check_state state_of(const struct dg_result *result, enum dg_mode mode)
+{
+    if (mode != DG_MODE_ENFORCE || !(result->twin_fails || dg_result_fails(result)))
+        return DG_CHECK_PASSED;
+    return result->failure && !result->excuse ? DG_CHECK_ERROR : DG_CHECK_FAILED;
+}
+
 struct dg_check dg_result_verdict(const struct dg_result *result, const struct dg_review *review,
                                   const struct dg_pull *pull)
 {
-    struct dg_buf title = dg_buf_on(review->arena);
     struct dg_check check = {
-        .state = DG_CHECK_ERROR,
-        .title = result->failure,
+        .state = state_of(result, review->mode),
+        .title = title_of(result, review),
         .summary = dg_result_comment(result, review, pull, DG_SUMMARY_LIMIT),
+        .link = review->page,
     };
 
-    if (review->memory.comment_id)
+    if (!check.link && review->memory.comment_id)
         check.link = dg_session_comment_url(review->session, review->memory.comment_id);
     if (result->failure)
         return check;
-
-    dg_prose_verdict(&title, &result->report);
-    check.title = title.ptr;
-    check.state = dg_report_tally(&result->report).blocking ? DG_CHECK_FAILED : DG_CHECK_PASSED;
     DG_EACH (finding, &result->report.findings)
-        if (finding->where.file.len && !finding->where.in_base &&
+        if (finding->where.file.len && !finding->where.in_base && !finding->where.repository.len &&
             check.annotations.len < DG_MAX_ANNOTATIONS)
             DG_PUSH(review->arena, &check.annotations, annotate(review->arena, finding));
     return check;

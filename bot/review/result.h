@@ -1,9 +1,11 @@
-/* result.h: fetches and analyses a pull request, and words what came of it. Writes nothing. */
+/* result.h: fetches and analyses a pull request, and words what came of it. Writes nothing to the
+ * forge. */
 #ifndef DG_RESULT_H
 #define DG_RESULT_H
 
 #include "bot/review/review.h"
-#include "bot/review/tasks.h"
+#include "render/markdown.h"
+#include "vcs/git/fetch.h"
 
 struct dg_result {
     struct dg_report report;
@@ -11,26 +13,44 @@ struct dg_result {
 
     /* What the report rests on. */
     struct dg_fetched tips; /* Empty if the fetch failed. */
-    bool touches;           /* The change edits a file that the analysis could read. */
-    struct dg_strs keys;    /* What was asked of the index, whether or not it was there. */
-
-    /* Who may accept, by the policy on the default branch. */
-    bool policy_known;
-    enum dg_role accept;
-    bool forbid_author;
+    bool inert;             /* The change edits no file that the analysis could read. */
+    struct dg_strs shown;   /* The other repositories that it may name. */
 
     /* If the check could not be made: constant words for what went wrong, and the cause. */
     const char *failure;
     struct dg_error cause;
     bool check_only; /* The comment is to be left alone. */
+
+    /* Set by dg_result_weigh. */
+    struct dg_digest failure_id;
+    const struct dg_waiver *excuse; /* For the failure; or NULL. */
+    bool twin_fails;
 };
 
 /* On failure, *out says so too. */
 enum dg_status dg_result_obtain(struct dg_result *out, struct dg_review *review,
                                 const struct dg_pull *pull, struct dg_error *err);
 
+/* Applies the pull request's waivers, remembers what can be accepted, and looks for a failing pull
+ * request with the same head. */
+enum dg_status dg_result_weigh(struct dg_result *result, struct dg_review *review,
+                               const struct dg_pull *pull, struct dg_error *err);
+
+/* Whether a failure to check this head has been accepted. */
+bool dg_result_would_be_excused(const struct dg_review *review, const struct dg_pull *pull);
+
+/* On its own account. */
+bool dg_result_fails(const struct dg_result *result);
+
+struct dg_occasion dg_result_occasion(const struct dg_result *result,
+                                      const struct dg_review *review, const struct dg_pull *pull);
+
 struct dg_str dg_result_comment(const struct dg_result *result, const struct dg_review *review,
                                 const struct dg_pull *pull, size_t max_bytes);
+
+/* A digest of the comment less its links, which change whenever the base moves. */
+const char *dg_result_meaning(const struct dg_result *result, const struct dg_review *review,
+                              const struct dg_pull *pull);
 
 struct dg_check dg_result_verdict(const struct dg_result *result, const struct dg_review *review,
                                   const struct dg_pull *pull);

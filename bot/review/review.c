@@ -1,8 +1,9 @@
 #include "bot/review/review.h"
 
+#include "bot/pages/keep.h"
 #include "bot/review/check.h"
 #include "bot/review/result.h"
-#include "render/markdown.h"
+#include "vcs/clock/clock.h"
 
 #include <string.h>
 
@@ -12,10 +13,17 @@ const char *const dg_outcome_names[] = {
     [DG_WAITING] = "waiting",
 };
 
+enum dg_mode dg_review_mode(const struct dg_review *review)
+{
+    return dg_settings_mode(review->settings, dg_forge_account(review->forge)->name,
+                            dg_session_target(review->session)->repository);
+}
+
 static enum dg_status read_pull(struct dg_pull *out, struct dg_review *review, struct dg_error *err)
 {
     DG_TRY(dg_session_pull(out, review->session, err));
     review->scope.repository = dg_session_target(review->session)->repository;
+    review->mode = dg_review_mode(review);
     return DG_OK;
 }
 
@@ -43,13 +51,14 @@ static enum dg_status post_comment(struct dg_review *review, const struct dg_pul
 
     review->comment =
         dg_result_comment(result, review, pull, dg_forge_comment_limit(review->forge));
-    if (review->dry_run || result->check_only)
+    if (review->dry_run || result->check_only || review->mode == DG_MODE_OBSERVE ||
+        *pull->base_commit)
         return DG_OK;
     DG_TRY(dg_session_find_comment(&comment, review->session, DG_COMMENT_MARKER,
                                    review->memory.comment_id, err));
     review->memory.comment_id = comment.id;
     DG_TRY(dg_check_save(review, err));
-    if (!comment.id && !result->failure && !result->report.findings.len)
+    if (!comment.id && !result->failure && !result->twin_fails && !result->report.findings.len)
         return DG_OK;
     DG_TRY(dg_session_put_comment(&comment, review->session, review->comment, err));
     review->memory.comment_id = comment.id;
@@ -58,14 +67,38 @@ static enum dg_status post_comment(struct dg_review *review, const struct dg_pul
 
 static enum dg_outcome outcome_of(const struct dg_result *result)
 {
-    if (result->failure)
-        return DG_ERRED;
-    return dg_report_tally(&result->report).blocking ? DG_FAILED : DG_PASSED;
+    if (!dg_result_fails(result))
+        return result->twin_fails ? DG_FAILED : DG_PASSED;
+    return result->failure ? DG_ERRED : DG_FAILED;
+}
+
+/* The verdict does not need its page. */
+static void keep_page(struct dg_review *review, const struct dg_pull *pull,
+                      const struct dg_result *result)
+{
+    const struct dg_occasion occasion = dg_result_occasion(result, review, pull);
+    struct dg_target target = *dg_session_target(review->session);
+    struct dg_reviewed reviewed = {
+        .forge = review->job->forge,
+        .target = &target,
+        .readership = dg_readership_of(pull->visibility),
+        .pull_url = target.number > 0 ? dg_session_pull_url(review->session) : NULL,
+        .report = &result->report,
+        .occasion = &occasion,
+        .shown = result->shown,
+    };
+    struct dg_error err;
+
+    if (target.number < 0)
+        target.number = review->job->group.pull;
+    if (dg_pages_keep(&review->page, review->settings, review->store, review->arena, &reviewed,
+                      dg_now_ms(), &err) != DG_OK)
+        dg_log(DG_LOG_WARN, &review->scope, "the report has no page", "error", err.message);
 }
 
 /* The comment goes first so that the check can link to it, but the verdict never waits for it. */
-static enum dg_status publish(struct dg_review *review, const struct dg_pull *pull,
-                              const struct dg_result *result, struct dg_error *err)
+static enum dg_status show(struct dg_review *review, const struct dg_pull *pull,
+                           const struct dg_result *result, struct dg_error *err)
 {
     bool was_unplaced = review->memory.unplaced;
     enum dg_status commented = post_comment(review, pull, result, err);
@@ -73,6 +106,7 @@ static enum dg_status publish(struct dg_review *review, const struct dg_pull *pu
     if (!review->dry_run)
         DG_TRY(dg_check_settle(review, pull, dg_result_verdict(result, review, pull), err));
     review->outcome = outcome_of(result);
+    review->published = true;
     DG_TRY(commented);
     /* The comment says whether the check can block, which only writing it has shown. */
     if (review->memory.unplaced != was_unplaced)
@@ -82,10 +116,32 @@ static enum dg_status publish(struct dg_review *review, const struct dg_pull *pu
     return DG_OK;
 }
 
+/* A second look that finds the same writes nothing. */
+static enum dg_status publish(struct dg_review *review, const struct dg_pull *pull,
+                              struct dg_result *result, struct dg_error *err)
+{
+    struct dg_recollection *last = &review->memory.last;
+
+    DG_TRY(dg_result_weigh(result, review, pull, err));
+    if (dg_check_is_settled(review, pull) && !review->memory.unplaced &&
+        strcmp(last->meaning, dg_result_meaning(result, review, pull)) == 0) {
+        review->outcome = outcome_of(result);
+        return DG_OK;
+    }
+    last->meaning = "";
+    DG_TRY(dg_check_save(review, err));
+    review->page = NULL;
+    if (review->job && !result->failure && !result->twin_fails)
+        keep_page(review, pull, result);
+    DG_TRY(show(review, pull, result, err));
+    last->meaning = dg_result_meaning(result, review, pull);
+    return dg_check_save(review, err);
+}
+
 /* An overtaken result is never shown, even on its own commit: another pull request may have that
  * commit, and another base. */
 static enum dg_status conclude(struct dg_review *review, const struct dg_pull *was,
-                               const struct dg_pull *now, const struct dg_result *result,
+                               const struct dg_pull *now, struct dg_result *result,
                                struct dg_error *err)
 {
     if (now->open && strcmp(now->head, was->head) == 0 &&
@@ -134,7 +190,8 @@ static bool presume_pull(struct dg_pull *out, const struct dg_review *review)
         .head = told ? review->expected_head.ptr : memory->head,
         .base_branch = told ? review->expected_base.ptr : memory->base_branch,
         .default_branch = "",
-        .base_commit = "",
+        .base_commit =
+            review->job && review->job->group.head.len ? review->job->group.parent.ptr : "",
         .source_branch = "",
     };
     out->place = strcmp(out->head, memory->head) == 0 ? memory->place : "";
@@ -179,14 +236,17 @@ enum dg_status dg_review_run(struct dg_review *review, struct dg_error *err)
 {
     struct dg_result result = {.failure = "Could not check: a call to the forge failed"};
     struct dg_pull pull = {0};
-    enum dg_status st = attempt(review, &pull, &result, err);
 
+    review->mode = dg_review_mode(review);
+
+    enum dg_status st = attempt(review, &pull, &result, err);
     if (st == DG_OK || dg_is_interruption(st) || review->outcome != DG_UNFINISHED)
         return st;
     if (!pull.head)
         withdraw_if_retargeted(review);
     /* With a report in hand, an error would be no easier to post than the verdict. */
-    if (dg_may_pass(st) && (!dg_review_is_last_try(review) || !result.failure))
+    if (dg_may_pass(st) && (!result.failure || !(dg_review_is_last_try(review) ||
+                                                 dg_result_would_be_excused(review, &pull))))
         return st;
 
     dg_log(DG_LOG_ERROR, &review->scope, "review cannot be completed", "error", err->message);

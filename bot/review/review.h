@@ -6,7 +6,7 @@
 #ifndef DG_REVIEW_H
 #define DG_REVIEW_H
 
-#include "bot/log/log.h"
+#include "bot/process/errand.h"
 #include "bot/review/retry.h"
 #include "bot/store/store.h"
 #include "vcs/forge/repository.h"
@@ -31,7 +31,9 @@ struct dg_review {
     const atomic_bool *stop;
     struct dg_scope scope;
 
-    /* Both NULL outside the daemon, where nothing is kept. */
+    enum dg_mode mode; /* Set by dg_review_run. */
+
+    /* Outside the daemon there is no job and nothing is kept; there may be no store to read. */
     struct dg_store *store;
     struct dg_job *job;
     struct dg_memory memory;
@@ -44,6 +46,8 @@ struct dg_review {
     /* Out. */
     enum dg_outcome outcome;
     bool look_again;       /* What was reviewed may not be the last word. */
+    bool published;        /* The verdict is news. */
+    const char *page;      /* The URL of its report; or NULL. */
     const char *cancelled; /* The commit on which a pending check was cancelled; or NULL. */
     struct dg_str comment; /* The report, whether or not it was worth posting. */
 };
@@ -51,6 +55,15 @@ struct dg_review {
 /* Fails unless everything is up to date. The outcome says what the check shows all the same: an
  * error goes there at once if it cannot pass, and otherwise on the last try. */
 enum dg_status dg_review_run(struct dg_review *review, struct dg_error *err);
+
+static inline struct dg_errand dg_review_errand(const struct dg_review *review)
+{
+    return (struct dg_errand){review->arena,   review->settings, review->forge,
+                              review->session, review->stop,     &review->scope};
+}
+
+/* The mode of the repository, under the name that it was last heard to have. */
+enum dg_mode dg_review_mode(const struct dg_review *review);
 
 static inline bool dg_review_is_last_try(const struct dg_review *review)
 {

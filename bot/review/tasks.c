@@ -1,64 +1,68 @@
 #include "bot/review/tasks.h"
 
+#include "bot/process/messages.h"
 #include "bot/review/compare.h"
 
-#include <limits.h>
-
-static void wire_commit(struct dg_wire *wire, struct dg_commit *commit)
+void dg_wire_governing(struct dg_wire *wire, void *governing)
 {
-    dg_wire_hex(wire, commit->hex, sizeof commit->hex);
+    struct dg_governing *rule = governing;
+
+    dg_wire_cstr(wire, &rule->mirror);
+    dg_wire_commit(wire, &rule->commit);
+    dg_wire_policy(wire, &rule->policy);
 }
 
-static void fetch_request(struct dg_wire *wire, void *data)
+void dg_confine_to_mirror(struct dg_sandbox *sandbox, const void *governing)
 {
-    struct dg_fetch *fetch = &((struct dg_fetching *)data)->request;
-    const char **texts[] = {&fetch->mirror,        &fetch->url,     &fetch->user,
-                            &fetch->token,         &fetch->ca_file, &fetch->proxy,
-                            &fetch->pull_ref,      &fetch->head,    &fetch->base_branch,
-                            &fetch->default_branch};
-
-    for (size_t i = 0; i < DG_COUNT(texts); i++)
-        dg_wire_cstr(wire, texts[i]);
-    DG_WIRE(wire, fetch->max_bytes, INT64_MAX);
+    dg_sandbox_read(sandbox, ((const struct dg_governing *)governing)->mirror);
 }
 
-static void fetch_reply(struct dg_wire *wire, void *data)
+enum dg_status dg_governing_open(struct dg_repo **repo, struct dg_governing *governing,
+                                 struct dg_report *report, struct dg_arena *arena,
+                                 struct dg_error *err)
 {
-    struct dg_fetching *job = data;
+    const struct dg_source *source;
+    struct dg_report unheard = {0};
 
-    wire_commit(wire, &job->tips.base);
-    wire_commit(wire, &job->tips.default_branch);
+    DG_TRY(dg_repo_open(repo, arena, governing->mirror, err));
+    DG_TRY(dg_repo_source(&source, *repo, &governing->commit, err));
+    return dg_compare_policy(&governing->policy, report ? report : &unheard, arena, source, err);
 }
 
-static enum dg_status fetch(void *data, struct dg_arena *arena, struct dg_error *err)
+static void policy_reply(struct dg_wire *wire, void *data)
 {
-    struct dg_fetching *job = data;
-
-    return dg_git_fetch(&job->tips, arena, &job->request, err);
+    dg_wire_policy(wire, &((struct dg_governing *)data)->policy);
 }
 
-const struct dg_task dg_fetch_task = {
-    .command = "internal-fetch",
-    .noun = "the fetch",
-    .request = fetch_request,
-    .reply = fetch_reply,
-    .run = fetch,
-    .writes_files = true,
+static enum dg_status read_policy(void *data, struct dg_arena *arena, struct dg_error *err)
+{
+    struct dg_repo *repo;
+
+    return dg_governing_open(&repo, data, NULL, arena, err);
+}
+
+const struct dg_task dg_policy_task = {
+    .command = "internal-policy",
+    .size = sizeof(struct dg_governing),
+    .noun = "the reading of the policy",
+    .request = dg_wire_governing,
+    .reply = policy_reply,
+    .run = read_policy,
+    .confine = dg_confine_to_mirror,
 };
 
-static void wire_policy(struct dg_wire *wire, struct dg_policy *policy)
+static void wire_foreign(struct dg_wire *wire, struct dg_foreign *foreign)
 {
-    DG_WIRE(wire, policy->fail_on, DG_FAIL_ON_NEVER);
-    DG_WIRE(wire, policy->compatibility, DG_COMPAT_NONE);
-    DG_WIRE(wire, policy->never_acknowledge, true);
-    DG_WIRE(wire, policy->accept, DG_ROLE_ADMIN);
-    dg_wire_strs(wire, &policy->include);
-    dg_wire_strs(wire, &policy->exclude);
-    dg_wire_strs(wire, &policy->locked);
-    DG_WIRE_VEC(wire, &policy->overrides);
-    DG_EACH (override, &policy->overrides) {
-        dg_wire_str(wire, &override->kind);
-        DG_WIRE(wire, override->severity, DG_BREAKING);
+    DG_WIRE(wire, foreign->has_events, true);
+    DG_WIRE(wire, foreign->has_hidden, true);
+    DG_WIRE(wire, foreign->is_partial, true);
+    dg_wire_str(wire, &foreign->failure);
+    dg_wire_str(wire, &foreign->salt);
+    DG_WIRE_VEC(wire, &foreign->parts);
+    DG_EACH (part, &foreign->parts) {
+        dg_wire_str(wire, &part->repository);
+        DG_WIRE(wire, part->hidden, true);
+        dg_wire_strs(wire, &part->texts);
     }
 }
 
@@ -66,88 +70,47 @@ static void analyse_request(struct dg_wire *wire, void *data)
 {
     struct dg_analysing *job = data;
 
-    dg_wire_cstr(wire, &job->mirror);
-    wire_commit(wire, &job->head);
-    wire_commit(wire, &job->base);
-    wire_commit(wire, &job->policy_from);
-    wire_policy(wire, &job->defaults);
+    dg_wire_governing(wire, &job->rule);
+    dg_wire_commit(wire, &job->head);
+    dg_wire_commit(wire, &job->base);
+    DG_WIRE(wire, job->has_index, true);
+    wire_foreign(wire, &job->foreign);
 }
 
-static void wire_location(struct dg_wire *wire, struct dg_location *where)
-{
-    dg_wire_str(wire, &where->file);
-    DG_WIRE(wire, where->line, INT_MAX);
-    DG_WIRE(wire, where->in_base, true);
-    dg_wire_str(wire, &where->repository);
-}
-
-static void wire_path(struct dg_wire *wire, struct dg_path *path)
-{
-    DG_WIRE_VEC(wire, path);
-    DG_EACH (hop, path) {
-        dg_wire_str(wire, &hop->entity);
-        dg_wire_str(wire, &hop->name);
-        dg_wire_str(wire, &hop->filter);
-        wire_location(wire, &hop->where);
-        DG_WIRE(wire, hop->state, DG_HOP_UNREACHED);
-    }
-}
-
-static void wire_finding(struct dg_wire *wire, struct dg_finding *finding)
-{
-    DG_WIRE(wire, finding->rule, DG_RULE_COUNT - 1);
-    dg_wire_str(wire, &finding->domain);
-    dg_wire_str(wire, &finding->event);
-    DG_WIRE_VEC(wire, &finding->args);
-    DG_EACH (arg, &finding->args) {
-        dg_wire_str(wire, &arg->name);
-        dg_wire_str(wire, &arg->value);
-    }
-    dg_wire_strs(wire, &finding->usage.reads);
-    dg_wire_strs(wire, &finding->usage.unspecified);
-    dg_wire_strs(wire, &finding->usage.unaffected);
-    DG_WIRE(wire, finding->usage.hidden, INT_MAX);
-    wire_location(wire, &finding->where);
-    wire_path(wire, &finding->before);
-    wire_path(wire, &finding->after);
-    dg_wire_str(wire, &finding->witness);
-    DG_WIRE(wire, finding->severity, DG_BREAKING);
-    DG_WIRE(wire, finding->acknowledged, true);
-    DG_WIRE(wire, finding->blocks, true);
-    dg_wire_hex(wire, finding->fingerprint.hex, sizeof finding->fingerprint.hex);
-}
-
-/* The report's inclusions stay behind: no comment shows them. */
 static void analyse_reply(struct dg_wire *wire, void *data)
 {
     struct dg_analysing *job = data;
 
-    wire_commit(wire, &job->base);
-    DG_WIRE(wire, job->report.incomplete, true);
-    DG_WIRE(wire, job->report.conflicted, true);
-    DG_WIRE_VEC(wire, &job->report.findings);
-    DG_EACH (finding, &job->report.findings)
-        wire_finding(wire, finding);
+    dg_wire_commit(wire, &job->base);
+    dg_wire_report(wire, &job->report);
+    DG_WIRE(wire, job->touches, true);
+    DG_WIRE(wire, job->foreign.follows_routes, true);
+    DG_WIRE_VEC(wire, &job->foreign.wanted);
+    DG_EACH (key, &job->foreign.wanted) {
+        dg_wire_keyring(wire, key);
+        wire->bad |= key->len != DG_KEY_DIGITS;
+    }
 }
 
 static enum dg_status analyse(void *data, struct dg_arena *arena, struct dg_error *err)
 {
     struct dg_analysing *job = data;
-    struct dg_policy policy = job->defaults;
-    const struct dg_source *default_branch;
+    struct dg_judging judging = {arena, &job->rule.policy, job->has_index ? &job->foreign : NULL,
+                                 .report = &job->report};
     struct dg_repo *repo;
 
-    DG_TRY(dg_repo_open(&repo, arena, job->mirror, err));
-    DG_TRY(dg_repo_source(&default_branch, repo, &job->policy_from, err));
-    DG_TRY(dg_compare_policy(&policy, &job->report, arena, default_branch, err));
-    return dg_compare_commits(&job->report, &job->base, arena, repo, &job->head, &policy, err);
+    DG_TRY(dg_governing_open(&repo, &job->rule, &job->report, arena, err));
+    DG_TRY(dg_compare_commits(&judging, &job->base, repo, &job->head, err));
+    job->touches = judging.touches;
+    return DG_OK;
 }
 
 const struct dg_task dg_analyse_task = {
     .command = "internal-analyse",
+    .size = sizeof(struct dg_analysing),
     .noun = "the analysis",
     .request = analyse_request,
     .reply = analyse_reply,
     .run = analyse,
-    .writes_files = false,
+    .confine = dg_confine_to_mirror,
 };

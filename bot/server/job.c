@@ -1,6 +1,8 @@
 #include "bot/server/job.h"
 
+#include "bot/metrics/metrics.h"
 #include "bot/review/command.h"
+#include "bot/server/rounds.h"
 #include "vcs/clock/clock.h"
 
 #include <inttypes.h>
@@ -48,6 +50,20 @@ static void restore_twins(const struct work *w)
         dg_log(DG_LOG_ERROR, &w->review.scope, "twins not rechecked", "error", err.message);
 }
 
+static void account_for(const struct dg_review *review, int64_t took_ms)
+{
+    const char *outcome = dg_outcome_names[review->outcome];
+
+    dg_log(DG_LOG_INFO, &review->scope, "review finished", "outcome", outcome, "took",
+           dg_str_format(review->arena, "%" PRId64 "ms", took_ms).ptr, "mode",
+           dg_mode_names[review->mode], review->page ? "report" : NULL, review->page);
+    if (!review->published)
+        return;
+    dg_metrics_count(DG_VERDICTS, review->job->forge, outcome);
+    if (review->job->urgent)
+        dg_metrics_time_to_verdict(review->job->forge, dg_now_ms() - review->job->requested_at);
+}
+
 /* Sets job->review to whether another is needed. */
 static enum dg_status review(struct work *w, struct dg_error *err)
 {
@@ -55,15 +71,15 @@ static enum dg_status review(struct work *w, struct dg_error *err)
     int64_t started = dg_steady_ms();
 
     review->memory = w->job->memory;
+    if (!w->job->urgent)
+        DG_TRY(dg_session_give_way(review->session, err));
 
     enum dg_status st = dg_review_run(review, err);
     restore_twins(w);
     if (review->outcome == DG_WAITING)
         dg_log(DG_LOG_DEBUG, &review->scope, "waiting for the forge to catch up");
     else if (review->outcome != DG_UNFINISHED)
-        dg_log(DG_LOG_INFO, &review->scope, "review finished", "outcome",
-               dg_outcome_names[review->outcome], "took",
-               dg_str_format(review->arena, "%" PRId64 "ms", dg_steady_ms() - started).ptr);
+        account_for(review, dg_steady_ms() - started);
 
     if (is_worth_retrying(w, st))
         return st;
@@ -104,6 +120,7 @@ static struct dg_remainder remainder_after(struct work *w, enum dg_status st,
     } else if (st == DG_ESTOPPED) {
         dg_log(DG_LOG_INFO, scope, "job handed back");
     } else {
+        dg_metrics_count(DG_RETRIES, w->job->forge, st == DG_EBUSY ? "rate_limit" : "failure");
         if (st == DG_EBUSY)
             left.due_at = dg_session_resume_at(w->review.session);
         else
@@ -124,6 +141,21 @@ static struct dg_remainder work(struct work *w)
         reviewed = review(w, &review_err);
     return reviewed != DG_OK ? remainder_after(w, reviewed, &review_err)
                              : remainder_after(w, commanded, &command_err);
+}
+
+/* The timer will bring another, so one that nobody asked for is not tried for long. */
+static struct dg_remainder make_round(struct work *w)
+{
+    const struct dg_indexing round = {dg_review_errand(&w->review), w->daemon->store, w->job};
+    struct dg_error err;
+    enum dg_status st = dg_make_round(&round, &err);
+
+    w->job->review = dg_is_interruption(st) ||
+                     (st == DG_EIO && (w->job->urgent ? is_worth_retrying(w, st)
+                                                      : !dg_review_is_last_try(&w->review)));
+    if (st != DG_OK && !w->job->review)
+        dg_log(DG_LOG_WARN, &w->review.scope, "round given up", "error", err.message);
+    return remainder_after(w, w->job->review ? st : DG_OK, &err);
 }
 
 /* The settings changed while the job was queued. */
@@ -150,7 +182,8 @@ void dg_job_work(const struct dg_daemon *daemon, struct dg_arena *arena, struct 
         .forge = forge,
         .session = dg_session_new(arena, forge, &job->target, stop),
         .stop = stop,
-        .scope = {job->delivery, job->forge, job->target.repository, job->target.number},
+        .scope = {job->delivery, job->forge, job->target.repository,
+                  job->target.number < 0 ? job->group.pull : job->target.number},
         .store = daemon->store,
         .job = job,
         .expected_head = job->expected_head,
@@ -159,7 +192,15 @@ void dg_job_work(const struct dg_daemon *daemon, struct dg_arena *arena, struct 
         .failures = job->failures,
     };
 
+    if (job->target.number < 0) {
+        job->review &= job->group.head.len > 0;
+        dg_session_enter_group(w.review.session, &job->group);
+    }
+
     bool served = forge && dg_forge_serves(forge, job->target.repository);
-    if (dg_store_release(daemon->store, arena, job, served ? work(&w) : drop(&w), &err) != DG_OK)
+    struct dg_remainder left = job->target.number == 0 ? make_round(&w)
+                               : served                ? work(&w)
+                                                       : drop(&w);
+    if (dg_store_release(daemon->store, arena, job, left, &err) != DG_OK)
         dg_log(DG_LOG_WARN, &w.review.scope, "job not released", "error", err.message);
 }

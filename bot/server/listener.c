@@ -2,18 +2,27 @@
 
 #include "analysis/base/buf.h"
 #include "bot/server/socket.h"
+#include "vcs/clock/clock.h"
 
 #include <microhttpd.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/queue.h>
+#include <sys/socket.h>
 
 enum {
-    MAX_CONNECTIONS = 256,
-    IDLE_SECONDS = 15,
     /* Bodies are held before anyone is known to have sent them, so their sum is bounded too. */
     MAX_HELD_BYTES = 256 << 20,
     /* A client that is cut off while it sends never sees the 413, so a little more is read. */
     MAX_DRAINED_BYTES = 4 * DG_MAX_BODY_BYTES,
+};
+
+/* A connection carries one request. */
+struct client {
+    LIST_ENTRY(client) link;
+    int fd;
+    _Atomic int64_t deadline; /* For sending it; none once it has been. */
 };
 
 struct dg_listener {
@@ -22,6 +31,10 @@ struct dg_listener {
     dg_handler *handler;
     void *context;
     atomic_size_t held;
+
+    int64_t request_ms;
+    pthread_mutex_t lock;
+    LIST_HEAD(, client) clients;
 };
 
 struct upload {
@@ -86,7 +99,11 @@ static enum MHD_Result answer(const struct dg_listener *listener, struct MHD_Con
         .delivery = {dg_buf_str(&upload->body), header_of, connection},
         .too_large = upload->too_large,
     };
+    struct client *client =
+        MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
 
+    if (client)
+        client->deadline = INT64_MAX;
     if (upload->no_room && !upload->too_large)
         return send_reply(connection, dg_reply_saying(&request, 503, "too busy"));
     return send_reply(connection, listener->handler(listener->context, &request));
@@ -150,6 +167,35 @@ static void on_end(void *context, struct MHD_Connection *connection, void **stat
     *state = NULL;
 }
 
+static void on_connection(void *context, struct MHD_Connection *connection, void **state,
+                          enum MHD_ConnectionNotificationCode what)
+{
+    struct dg_listener *listener = context;
+    struct client *client = *state;
+
+    pthread_mutex_lock(&listener->lock);
+    if (what == MHD_CONNECTION_NOTIFY_STARTED && (*state = client = calloc(1, sizeof *client))) {
+        client->fd =
+            MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+        client->deadline = dg_steady_ms() + listener->request_ms;
+        LIST_INSERT_HEAD(&listener->clients, client, link);
+    } else if (client) {
+        LIST_REMOVE(client, link);
+        free(client);
+    }
+    pthread_mutex_unlock(&listener->lock);
+}
+
+void dg_listener_drop_dawdlers(struct dg_listener *listener)
+{
+    pthread_mutex_lock(&listener->lock);
+    for (struct client *client = LIST_FIRST(&listener->clients); client;
+         client = LIST_NEXT(client, link))
+        if (client->deadline < dg_steady_ms())
+            shutdown(client->fd, SHUT_RDWR);
+    pthread_mutex_unlock(&listener->lock);
+}
+
 const char *dg_listener_address(const struct dg_listener *listener)
 {
     return listener->address;
@@ -161,14 +207,16 @@ static void stop(void *server)
 }
 
 enum dg_status dg_listener_start(struct dg_listener **out, struct dg_arena *arena,
-                                 const char *address, dg_handler *handler, void *context,
-                                 struct dg_error *err)
+                                 const char *address, const struct dg_limits *limits,
+                                 dg_handler *handler, void *context, struct dg_error *err)
 {
     struct dg_listener *listener = *out = DG_NEW(arena, struct dg_listener);
     int fd;
 
     listener->handler = handler;
     listener->context = context;
+    listener->request_ms = limits->client_request_ms;
+    listener->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     DG_TRY(dg_socket_listen(&fd, &listener->address, arena, address, err));
     /* clang-format off */
     listener->server = MHD_start_daemon(
@@ -176,8 +224,10 @@ enum dg_status dg_listener_start(struct dg_listener **out, struct dg_arena *aren
         0, NULL, NULL, on_request, listener,
         MHD_OPTION_LISTEN_SOCKET, fd,
         MHD_OPTION_NOTIFY_COMPLETED, on_end, listener,
-        MHD_OPTION_CONNECTION_LIMIT, (unsigned)MAX_CONNECTIONS,
-        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS,
+        MHD_OPTION_NOTIFY_CONNECTION, on_connection, listener,
+        MHD_OPTION_CONNECTION_LIMIT, (unsigned)limits->connections,
+        MHD_OPTION_PER_IP_CONNECTION_LIMIT, (unsigned)limits->connections_per_address,
+        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)(limits->client_idle_ms / 1000),
         MHD_OPTION_END);
     /* clang-format on */
     if (!listener->server)

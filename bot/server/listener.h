@@ -2,6 +2,7 @@
 #ifndef DG_LISTENER_H
 #define DG_LISTENER_H
 
+#include "config/settings.h"
 #include "vcs/forge/webhook.h"
 
 enum { DG_MAX_BODY_BYTES = 25 << 20 };
@@ -36,8 +37,11 @@ struct dg_listener;
 /* address is "HOST:PORT", "[IPV6]:PORT" or ":PORT"; port 0 takes a free one.
  * Freeing the arena closes the socket and waits for the handlers. */
 enum dg_status dg_listener_start(struct dg_listener **out, struct dg_arena *arena,
-                                 const char *address, dg_handler *handler, void *context,
-                                 struct dg_error *err);
+                                 const char *address, const struct dg_limits *limits,
+                                 dg_handler *handler, void *context, struct dg_error *err);
+
+/* Cuts off those who have taken too long to send their request. Call it every so often. */
+void dg_listener_drop_dawdlers(struct dg_listener *listener);
 
 /* The address that was bound, with its port. */
 const char *dg_listener_address(const struct dg_listener *listener);

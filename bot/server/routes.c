@@ -1,15 +1,15 @@
 #include "bot/server/routes.h"
 
+#include "bot/metrics/metrics.h"
 #include "bot/pages/pages.h"
 #include "bot/review/command.h"
 #include "vcs/clock/clock.h"
-
-#include <inttypes.h>
 
 static struct dg_reply refuse(const struct dg_incoming *request, const struct dg_scope *scope,
                               unsigned code, const char *why)
 {
     dg_log(DG_LOG_WARN, scope, "delivery refused", "error", why);
+    dg_metrics_count(DG_DELIVERIES, scope->forge, "refused");
     return dg_reply_saying(request, code, why);
 }
 
@@ -28,8 +28,10 @@ static struct dg_reply queue(const struct dg_service *service, const struct dg_i
         dg_store_enqueue(&queued, service->daemon->store, request->arena, scope->forge.ptr,
                          scope->delivery, event, dg_now_ms(), &err) != DG_OK) {
         dg_log(DG_LOG_ERROR, scope, "delivery not stored", "error", err.message);
+        dg_metrics_count(DG_DELIVERIES, scope->forge, "not_stored");
         return dg_reply_saying(request, 503, "the delivery could not be stored; send it again");
     }
+    dg_metrics_count(DG_DELIVERIES, scope->forge, queued ? "queued" : "ignored");
     if (!queued) {
         dg_log(DG_LOG_DEBUG, scope, "delivery ignored");
         return dg_reply_saying(request, 200, "ignored");
@@ -65,29 +67,18 @@ static struct dg_reply webhook(const struct dg_service *service, const struct dg
     return queue(service, request, &scope, &event);
 }
 
-static struct dg_reply health(const struct dg_service *service, const struct dg_incoming *request,
-                              struct dg_str unused)
-{
-    struct dg_error err;
-    int64_t jobs;
-
-    (void)unused;
-    if (dg_store_count(&jobs, service->daemon->store, request->arena, &err) != DG_OK) {
-        dg_log(DG_LOG_ERROR, NULL, "unhealthy", "error", err.message);
-        return dg_reply_saying(request, 503, "the database does not answer");
-    }
-    return (struct dg_reply){
-        200,
-        .body = dg_str_format(request->arena, "{\"status\":\"ok\",\"jobs\":%" PRId64 "}\n", jobs)};
-}
-
 static const struct route {
     const char *path; /* If it ends in "/", the rest of the path is an argument. */
     const char *methods;
-    struct dg_reply (*serve)(const struct dg_service *, const struct dg_incoming *, struct dg_str);
+    dg_route *serve;
 } table[] = {
     {"/webhook/", "POST", webhook},
-    {"/healthz", "GET, HEAD", health},
+    {"/healthz", "GET, HEAD", dg_serve_health},
+    {"/readyz", "GET, HEAD", dg_serve_readiness},
+    {"/metrics", "GET, HEAD", dg_serve_metrics},
+    {"/catalog.json", "GET, HEAD", dg_serve_catalog},
+    {"/events", "GET, HEAD", dg_serve_events},
+    {"/event", "GET, HEAD", dg_serve_event},
     {DG_REPORTS_PATH, "GET, HEAD", dg_serve_report},
 };
 

@@ -8,27 +8,68 @@ struct request {
     bool queued;
 };
 
-/* An event that names no head leaves the last one that did in force. A job that is running goes to
- * the back of the queue, so that a busy pull request cannot starve others. */
+/* A repository's jobs are spaced out in the order of turns, so another's next job goes among them
+ * and not behind them. Turns are times, so nothing waits for ever. */
+static enum dg_status next_turn(int64_t *out, const struct dg_txn *txn, const struct dg_nudge *job)
+{
+    enum { SPACING_MS = 1000, YIELD_MS = 5 * 60 * 1000 };
+    int64_t earliest = job->now + (job->urgent ? 0 : YIELD_MS);
+    struct dg_rows last;
+
+    DG_TRY(DG_SQL(&last, txn,
+                  "SELECT max(turn) FROM jobs WHERE forge = ?1 AND repository_id = ?2"
+                  " AND number <> ?3 AND urgent = ?4 AND due_at <= ?5",
+                  DG_KEY(job->forge, job->target), DG_INT(job->urgent), DG_INT(job->now)));
+    *out = last.len && last.at[0][0].number ? last.at[0][0].number + SPACING_MS : 0;
+    *out = *out > earliest ? *out : earliest;
+    return DG_OK;
+}
+
+/* A job that is running goes to the back, so that a busy pull request cannot starve others. */
+#define KEEP_PLACE                                                                                 \
+    " turn = CASE WHEN jobs.turn < excluded.turn AND jobs.lease = 0"                               \
+    "  THEN jobs.turn ELSE excluded.turn END,"                                                     \
+    " urgent = CASE WHEN jobs.urgent = 1 THEN 1 ELSE excluded.urgent END,"                         \
+    " wanted = CASE WHEN jobs.wanted > excluded.wanted THEN jobs.wanted ELSE excluded.wanted END"
+
+enum dg_status dg_store_nudge(const struct dg_txn *txn, const struct dg_nudge *nudge)
+{
+    int64_t turn;
+
+    DG_TRY(next_turn(&turn, txn, nudge));
+    return DG_SQL(NULL, txn,
+                  "INSERT INTO jobs (forge, repository_id, number, repository, installation,"
+                  "  delivery, expected_head, expected_base, requested_at, due_at, wanted, turn,"
+                  "  urgent) VALUES (?1, ?2, ?3, ?4, ?5, ?6, '', '', ?7, ?7, ?8, ?9, ?10)"
+                  " ON CONFLICT (forge, repository_id, number) DO UPDATE SET" KEEP_PLACE,
+                  DG_KEY(nudge->forge, nudge->target), DG_TEXT(nudge->target.repository),
+                  DG_INT(nudge->target.installation), DG_TEXT(nudge->delivery), DG_INT(nudge->now),
+                  DG_INT(DG_WANT_REVIEW), DG_INT(turn), DG_INT(nudge->urgent));
+}
+
+/* An event that names no head leaves the last one that did in force. */
 static enum dg_status want(const struct dg_txn *txn, struct request *r, const struct dg_hook *event,
                            enum dg_want what)
 {
+    int64_t turn;
+
     r->queued = true;
+    DG_TRY(next_turn(&turn, txn,
+                     &(struct dg_nudge){r->forge, r->delivery, event->target, r->now, true}));
     return DG_SQL(
         NULL, txn,
         "INSERT INTO jobs (forge, repository_id, number, repository, installation, delivery,"
-        "  expected_head, expected_base, requested_at, due_at, wanted)"
-        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9, ?10)"
+        "  expected_head, expected_base, requested_at, due_at, wanted, turn, urgent)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?9, ?10, ?11, 1)"
         " ON CONFLICT (forge, repository_id, number) DO UPDATE SET"
         "  repository = ?4, installation = ?5, delivery = ?6, failures = 0,"
         "  expected_head = CASE WHEN ?7 = '' THEN jobs.expected_head ELSE ?7 END,"
         "  expected_base = CASE WHEN ?7 = '' THEN jobs.expected_base ELSE ?8 END,"
         "  requested_at = CASE WHEN ?7 = '' THEN jobs.requested_at ELSE ?9 END,"
-        "  due_at = CASE WHEN jobs.due_at < ?9 AND jobs.lease = 0 THEN jobs.due_at ELSE ?9 END,"
-        "  wanted = CASE WHEN jobs.wanted > ?10 THEN jobs.wanted ELSE ?10 END",
+        "  due_at = CASE WHEN jobs.due_at < ?9 AND jobs.lease = 0 THEN jobs.due_at ELSE ?9 END," KEEP_PLACE,
         DG_KEY(r->forge, event->target), DG_TEXT(event->target.repository),
         DG_INT(event->target.installation), DG_TEXT(r->delivery), DG_TEXT(event->head),
-        DG_TEXT(event->base_branch), DG_INT(r->now), DG_INT(what));
+        DG_TEXT(event->base_branch), DG_INT(r->now), DG_INT(what), DG_INT(turn));
 }
 
 static enum dg_status add_command(const struct dg_txn *txn, struct request *r,
@@ -107,10 +148,11 @@ static enum dg_status add_stacked(const struct dg_txn *txn, struct request *r)
     struct dg_hook event = {DG_HOOK_CHANGE, r->event->target, .base_branch = r->event->merged_into};
     struct dg_rows pulls;
 
-    DG_TRY(DG_SQL(&pulls, txn,
-                  "SELECT number, head FROM pulls"
-                  " WHERE forge = ?1 AND repository_id = ?2 AND number <> ?3 AND base_branch = ?4",
-                  DG_KEY(r->forge, event.target), DG_TEXT(r->event->merged_branch)));
+    DG_TRY(DG_SQL(
+        &pulls, txn,
+        "SELECT number, head FROM pulls"
+        " WHERE forge = ?1 AND repository_id = ?2 AND number <> ?3 AND number > 0 AND base_branch = ?4",
+        DG_KEY(r->forge, event.target), DG_TEXT(r->event->merged_branch)));
     DG_EACH (row, &pulls) {
         event.target.number = (*row)[0].number;
         event.head = (*row)[1].text;
@@ -119,17 +161,88 @@ static enum dg_status add_stacked(const struct dg_txn *txn, struct request *r)
     return DG_OK;
 }
 
+static enum dg_status add_repository(const struct dg_txn *txn, struct request *r)
+{
+    struct dg_hook event = {.target = r->event->target};
+
+    event.target.number = 0;
+    return want(txn, r, &event, DG_WANT_REVIEW);
+}
+
+/* A push matters to the index, or to the pull requests that would be merged into its branch. */
+static enum dg_status add_push(const struct dg_txn *txn, struct request *r)
+{
+    const struct dg_hook *event = r->event;
+    struct dg_rows based;
+
+    DG_TRY(DG_SQL(&based, txn,
+                  "SELECT 1 FROM pulls WHERE forge = ?1 AND repository_id = ?2"
+                  " AND base_branch = ?3 AND touches = 1 LIMIT 1",
+                  DG_TEXT(r->forge), DG_INT(event->target.repository_id),
+                  DG_TEXT(event->base_branch)));
+    return event->to_default_branch || based.len ? add_repository(txn, r) : DG_OK;
+}
+
+static enum dg_status add_group(const struct dg_txn *txn, struct request *r)
+{
+    const struct dg_group *group = &r->event->group;
+    struct dg_hook event = {
+        .target = r->event->target, .head = group->head, .base_branch = group->base_branch};
+
+    DG_TRY(dg_store_add_group(&event.target.number, txn, r->forge, event.target, group));
+    return want(txn, r, &event, DG_WANT_REVIEW);
+}
+
 static enum dg_status enqueue(const struct dg_txn *txn, void *context)
 {
     struct request *r = context;
+    struct dg_target target = r->event->target;
 
-    if (r->event->kind > DG_HOOK_COMMENT)
-        return DG_OK;
-    if (r->event->target.number == 0)
+    switch (r->event->kind) {
+    case DG_HOOK_PUSH:
+        return add_push(txn, r);
+    case DG_HOOK_REPOSITORY:
+        return add_repository(txn, r);
+    case DG_HOOK_SURVEY:
+        return want(txn, r, &(struct dg_hook){0}, DG_WANT_REVIEW);
+    case DG_HOOK_QUEUED:
+        return add_group(txn, r);
+    case DG_HOOK_DEQUEUED:
+        target.number = dg_group_number(&r->event->group);
+        return dg_store_drop_group(txn, r->forge, target);
+    default:
+        break;
+    }
+    if (target.number == 0)
         return add_by_head(txn, r);
     if (r->event->merged_branch.len)
         DG_TRY(add_stacked(txn, r));
     return add(txn, r, r->event);
+}
+
+struct schedule {
+    struct dg_nudge model;
+    const struct dg_target *targets;
+    size_t count;
+};
+
+static enum dg_status schedule(const struct dg_txn *txn, void *context)
+{
+    struct schedule *list = context;
+
+    for (size_t i = 0; i < list->count; i++) {
+        list->model.target = list->targets[i];
+        DG_TRY(dg_store_nudge(txn, &list->model));
+    }
+    return DG_OK;
+}
+
+enum dg_status dg_store_schedule(struct dg_store *store, struct dg_arena *arena,
+                                 struct dg_str forge, const struct dg_target *targets, size_t count,
+                                 int64_t now, struct dg_error *err)
+{
+    return dg_db_transact(store->db, arena, schedule,
+                          &(struct schedule){{forge, .now = now}, targets, count}, err);
 }
 
 enum dg_status dg_store_recheck_twins(struct dg_store *store, struct dg_arena *arena,

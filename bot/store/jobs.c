@@ -5,14 +5,14 @@
 
 struct claim {
     struct dg_job *job;
-    int64_t lease, now, until, next_due;
+    int64_t lease, holder, now, until, next_due;
 };
 
 enum dg_status dg_store_fence(const struct dg_txn *txn, const struct dg_job *job)
 {
     struct dg_rows held;
 
-    DG_TRY(DG_SQL(&held, txn, "SELECT 1 FROM jobs" DG_BY_KEY " AND lease = ?4",
+    DG_TRY(DG_SQL(&held, txn, "SELECT 1 FROM jobs" DG_BY_KEY " AND lease = ?4 FOR UPDATE",
                   DG_KEY(job->forge, job->target), DG_INT(job->lease)));
     return held.len ? DG_OK : dg_fail(txn->err, DG_ESTOPPED, "another worker has taken the job");
 }
@@ -29,6 +29,19 @@ static enum dg_status load_commands(const struct dg_txn *txn, struct dg_job *job
         DG_PUSH(txn->arena, &job->commands,
                 (struct dg_comment){(*row)[0].number, (*row)[1].number, (*row)[2].text,
                                     (*row)[3].text, (enum dg_access)(*row)[4].number});
+    return DG_OK;
+}
+
+static enum dg_status load_group(const struct dg_txn *txn, struct dg_job *job)
+{
+    struct dg_rows rows;
+
+    DG_TRY(DG_SQL(&rows, txn,
+                  "SELECT pull, head, ref, parent, base_branch FROM merge_groups" DG_BY_KEY,
+                  DG_KEY(job->forge, job->target)));
+    DG_EACH (row, &rows)
+        job->group = (struct dg_group){(*row)[0].number, (*row)[1].text, (*row)[2].text,
+                                       (*row)[3].text, (*row)[4].text};
     return DG_OK;
 }
 
@@ -51,33 +64,43 @@ static enum dg_status take(const struct dg_txn *txn, const struct claim *claim,
         .requested_at = row[8].number,
         .failures = row[9].number,
         .review = row[11].number || wanted >= DG_WANT_REVIEW,
+        .urgent = row[12].number != 0,
     };
-    DG_TRY(DG_SQL(
-        NULL, txn,
-        "UPDATE jobs SET lease = ?4, leased_until = ?5, reviewing = ?6, wanted = ?7" DG_BY_KEY,
-        DG_KEY(job->forge, job->target), DG_INT(claim->lease), DG_INT(claim->until),
-        DG_INT(job->review), DG_INT(DG_WANT_NOTHING)));
+    DG_TRY(DG_SQL(NULL, txn,
+                  "UPDATE jobs SET lease = ?4, leased_until = ?5, reviewing = ?6, wanted = ?7,"
+                  " holder = ?8" DG_BY_KEY,
+                  DG_KEY(job->forge, job->target), DG_INT(claim->lease),
+                  DG_INT(claim->until + dg_db_skew_ms(txn)), DG_INT(job->review),
+                  DG_INT(DG_WANT_NOTHING), DG_INT(claim->holder)));
     DG_TRY(dg_store_recall(&job->memory, txn, job->forge, &job->target));
     if (wanted == DG_WANT_AFRESH)
         DG_TRY(dg_store_unsettle(txn, job));
-    return load_commands(txn, job);
+    return job->target.number < 0 ? load_group(txn, job) : load_commands(txn, job);
 }
 
+/* Leases go by the database's clock, so that a replica whose own is wrong cannot steal a job. */
 static enum dg_status claim_next(const struct dg_txn *txn, void *context)
 {
     struct claim *claim = context;
+    int64_t shared_now = claim->now + dg_db_skew_ms(txn);
     struct dg_rows rows;
 
+    *claim->job = (struct dg_job){0};
     DG_TRY(
         DG_SQL(&rows, txn,
                "SELECT forge, repository_id, number, repository, installation, delivery,"
-               "  expected_head, expected_base, requested_at, failures, wanted, reviewing, due_at"
-               " FROM jobs WHERE leased_until <= ?1 ORDER BY due_at LIMIT 1",
-               DG_INT(claim->now)));
-    if (rows.len == 0)
-        return DG_OK;
-    claim->next_due = rows.at[0][12].number;
-    return claim->next_due <= claim->now ? take(txn, claim, rows.at[0]) : DG_OK;
+               "  expected_head, expected_base, requested_at, failures, wanted, reviewing, urgent"
+               " FROM jobs WHERE leased_until <= ?1 AND due_at <= ?2"
+               " ORDER BY turn LIMIT 1 FOR UPDATE SKIP LOCKED",
+               DG_INT(shared_now), DG_INT(claim->now)));
+    if (rows.len)
+        return take(txn, claim, rows.at[0]);
+    DG_TRY(DG_SQL(&rows, txn,
+                  "SELECT due_at FROM jobs WHERE leased_until <= ?1 AND due_at > ?2"
+                  " ORDER BY due_at LIMIT 1",
+                  DG_INT(shared_now), DG_INT(claim->now)));
+    claim->next_due = rows.len ? rows.at[0][0].number : INT64_MAX;
+    return DG_OK;
 }
 
 enum dg_status dg_store_claim(struct dg_job *out, int64_t *next_due, struct dg_store *store,
@@ -85,7 +108,8 @@ enum dg_status dg_store_claim(struct dg_job *out, int64_t *next_due, struct dg_s
                               struct dg_error *err)
 {
     struct dg_job job = {0};
-    struct claim claim = {&job, .now = now, .until = now + lease_ms, .next_due = INT64_MAX};
+    struct claim claim = {&job, .holder = store->holder, .now = now, .until = now + lease_ms,
+                          .next_due = INT64_MAX};
 
     if (getentropy(&claim.lease, sizeof claim.lease) < 0)
         return dg_fail_errno(err, "cannot draw a lease");
@@ -101,7 +125,7 @@ static enum dg_status renew(const struct dg_txn *txn, void *context)
     const struct claim *claim = context;
 
     return DG_SQL(NULL, txn, "UPDATE jobs SET leased_until = ?2 WHERE lease = ?1",
-                  DG_INT(claim->lease), DG_INT(claim->until));
+                  DG_INT(claim->lease), DG_INT(claim->until + dg_db_skew_ms(txn)));
 }
 
 enum dg_status dg_store_renew(struct dg_store *store, struct dg_arena *arena, int64_t lease,
@@ -159,6 +183,7 @@ static enum dg_status release(const struct dg_txn *txn, void *context)
     DG_TRY(DG_SQL(NULL, txn,
                   "UPDATE jobs SET lease = 0, leased_until = 0, reviewing = ?4,"
                   "  due_at = CASE WHEN wanted = 0 THEN ?5 ELSE due_at END,"
+                  "  turn = CASE WHEN wanted = 0 AND turn < ?5 THEN ?5 ELSE turn END,"
                   "  failures = CASE WHEN wanted = 0 THEN ?6 ELSE 0 END" DG_BY_KEY,
                   DG_KEY(job->forge, job->target), DG_INT(r->left.review), DG_INT(r->left.due_at),
                   DG_INT(r->left.failures)));
@@ -173,19 +198,4 @@ enum dg_status dg_store_release(struct dg_store *store, struct dg_arena *arena,
                                 struct dg_error *err)
 {
     return dg_db_transact(store->db, arena, release, &(struct release){job, remainder}, err);
-}
-
-static enum dg_status count(const struct dg_txn *txn, void *total)
-{
-    struct dg_rows rows;
-
-    DG_TRY(dg_db_run(&rows, txn, "SELECT count(*) FROM jobs", NULL, 0));
-    *(int64_t *)total = rows.len ? rows.at[0][0].number : 0;
-    return DG_OK;
-}
-
-enum dg_status dg_store_count(int64_t *out, struct dg_store *store, struct dg_arena *arena,
-                              struct dg_error *err)
-{
-    return dg_db_transact(store->db, arena, count, out, err);
 }

@@ -106,6 +106,24 @@ enum dg_status dg_store_probe(struct dg_str *out, struct dg_arena *arena, const 
     return DG_OK;
 }
 
+enum dg_status dg_store_visit(struct dg_store **out, struct dg_arena *arena, const char *data_dir,
+                              const char *database, struct dg_error *err)
+{
+    struct dg_store *store = DG_NEW(arena, struct dg_store);
+    const char *file;
+    size_t version;
+
+    *out = NULL;
+    DG_TRY(locate_file(&file, arena, data_dir, database, err));
+    if (!database && access(file, F_OK) != 0)
+        return DG_OK;
+    DG_TRY(dg_db_open(&store->db, arena, database ? database : file, err));
+    DG_TRY(dg_db_version(&version, store->db, arena, DG_COUNT(migrations), err));
+    if (version == DG_COUNT(migrations))
+        *out = store;
+    return DG_OK;
+}
+
 enum dg_status dg_store_open(struct dg_store **out, struct dg_arena *arena, const char *data_dir,
                              const char *database, struct dg_error *err)
 {

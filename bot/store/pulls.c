@@ -1,6 +1,10 @@
 /* The memory of each pull request. */
 #include "bot/store/tables.h"
 
+#include "vcs/clock/clock.h"
+
+#include <string.h>
+
 enum dg_status dg_store_recall(struct dg_memory *out, const struct dg_txn *txn, struct dg_str forge,
                                const struct dg_target *target)
 {
@@ -9,8 +13,8 @@ enum dg_status dg_store_recall(struct dg_memory *out, const struct dg_txn *txn, 
     *out = DG_NO_MEMORY;
     DG_TRY(
         DG_SQL(&rows, txn,
-               "SELECT comment_id, phase, check_name, head, base_branch, place, verdict, unplaced"
-               " FROM pulls" DG_BY_KEY,
+               "SELECT comment_id, phase, check_name, head, base_branch, place, verdict, unplaced,"
+               " mode, tips, meaning, fingerprints, touches, failing FROM pulls" DG_BY_KEY,
                DG_KEY(forge, *target)));
     if (rows.len) {
         const struct dg_value *row = rows.at[0];
@@ -22,7 +26,10 @@ enum dg_status dg_store_recall(struct dg_memory *out, const struct dg_txn *txn, 
                                   .base_branch = row[4].text.ptr,
                                   .place = row[5].text.ptr,
                                   .verdict = row[6].text.ptr,
-                                  .unplaced = row[7].number != 0};
+                                  .unplaced = row[7].number != 0,
+                                  .mode = (enum dg_mode)row[8].number,
+                                  .last = {row[9].text.ptr, row[10].text.ptr, row[11].text.ptr,
+                                           row[12].number != 0, row[13].number != 0}};
     }
     return DG_OK;
 }
@@ -36,22 +43,96 @@ enum dg_status dg_store_unsettle(const struct dg_txn *txn, struct dg_job *job)
                   DG_KEY(job->forge, job->target), DG_INT(DG_UNCHECKED));
 }
 
+#define TWINS                                                                                      \
+    " FROM pulls WHERE forge = ?1 AND repository_id = ?2 AND number <> ?3 AND number > 0"          \
+    " AND head = ?4 AND check_name = ?5"
+
+static enum dg_status nudge_twins(const struct dg_txn *txn, const struct dg_job *job,
+                                  const struct dg_memory *memory)
+{
+    struct dg_nudge nudge = {job->forge, job->delivery, job->target, dg_now_ms(), .urgent = true};
+    struct dg_rows twins;
+
+    if (!memory->last.failing)
+        return DG_OK;
+    DG_TRY(DG_SQL(&twins, txn, "SELECT number" TWINS, DG_KEY(job->forge, job->target),
+                  DG_TEXT(dg_cstr(memory->head)), DG_TEXT(dg_cstr(memory->name))));
+    DG_EACH (twin, &twins) {
+        nudge.target.number = (*twin)[0].number;
+        DG_TRY(dg_store_nudge(txn, &nudge));
+    }
+    return DG_OK;
+}
+
+/* A status belongs to a commit, so those who share it must hear when a failure comes or goes. */
+static enum dg_status tell_twins(const struct dg_txn *txn, const struct dg_job *job)
+{
+    const struct dg_memory *is = &job->memory;
+    struct dg_memory was;
+
+    DG_TRY(dg_store_recall(&was, txn, job->forge, &job->target));
+    if (was.last.failing == is->last.failing && strcmp(was.head, is->head) == 0 &&
+        strcmp(was.name, is->name) == 0)
+        return DG_OK;
+    DG_TRY(nudge_twins(txn, job, &was));
+    return nudge_twins(txn, job, is);
+}
+
 static enum dg_status remember(const struct dg_txn *txn, void *context)
 {
     const struct dg_job *job = context;
     const struct dg_memory *memory = &job->memory;
+    const struct dg_recollection *last = &memory->last;
 
     DG_TRY(dg_store_fence(txn, job));
+    DG_TRY(tell_twins(txn, job));
+    if (!*memory->head)
+        DG_TRY(DG_SQL(NULL, txn, "DELETE FROM watches" DG_BY_KEY, DG_KEY(job->forge, job->target)));
     DG_TRY(DG_SQL(NULL, txn, "DELETE FROM pulls" DG_BY_KEY, DG_KEY(job->forge, job->target)));
     return DG_SQL(NULL, txn,
                   "INSERT INTO pulls (forge, repository_id, number, comment_id, phase, check_name,"
-                  " head, base_branch, place, verdict, unplaced, requested_at)"
-                  " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)",
+                  " head, base_branch, place, verdict, unplaced, mode, tips, meaning, fingerprints,"
+                  " touches, failing, repository, installation, requested_at)"
+                  " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16,"
+                  " ?17, ?18, ?19, ?20)",
                   DG_KEY(job->forge, job->target), DG_INT(memory->comment_id),
                   DG_INT(memory->phase), DG_TEXT(dg_cstr(memory->name)),
                   DG_TEXT(dg_cstr(memory->head)), DG_TEXT(dg_cstr(memory->base_branch)),
                   DG_TEXT(dg_cstr(memory->place)), DG_TEXT(dg_cstr(memory->verdict)),
-                  DG_INT(memory->unplaced), DG_INT(job->requested_at));
+                  DG_INT(memory->unplaced), DG_INT(memory->mode), DG_TEXT(dg_cstr(last->tips)),
+                  DG_TEXT(dg_cstr(last->meaning)), DG_TEXT(dg_cstr(last->fingerprints)),
+                  DG_INT(last->touches), DG_INT(last->failing), DG_TEXT(job->target.repository),
+                  DG_INT(job->target.installation), DG_INT(job->requested_at));
+}
+
+struct inquiry {
+    struct dg_str forge;
+    const struct dg_target *target;
+    const struct dg_memory *memory;
+    bool fails;
+};
+
+static enum dg_status find_failing_twin(const struct dg_txn *txn, void *context)
+{
+    struct inquiry *inquiry = context;
+    struct dg_rows twins;
+
+    DG_TRY(DG_SQL(&twins, txn, "SELECT number" TWINS " AND failing = 1",
+                  DG_KEY(inquiry->forge, *inquiry->target), DG_TEXT(dg_cstr(inquiry->memory->head)),
+                  DG_TEXT(dg_cstr(inquiry->memory->name))));
+    inquiry->fails = twins.len > 0;
+    return DG_OK;
+}
+
+enum dg_status dg_store_twin_fails(bool *out, struct dg_store *store, struct dg_arena *arena,
+                                   struct dg_str forge, const struct dg_target *target,
+                                   const struct dg_memory *memory, struct dg_error *err)
+{
+    struct inquiry inquiry = {forge, target, memory, .fails = false};
+
+    DG_TRY(dg_db_read(store->db, arena, find_failing_twin, &inquiry, err));
+    *out = inquiry.fails;
+    return DG_OK;
 }
 
 enum dg_status dg_store_remember(struct dg_store *store, struct dg_arena *arena,

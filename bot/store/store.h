@@ -8,16 +8,23 @@
 #ifndef DG_STORE_H
 #define DG_STORE_H
 
+#include "analysis/base/map.h"
 #include "bot/review/memory.h"
+#include "vcs/forge/repository.h"
 #include "vcs/forge/webhook.h"
 
 struct dg_store;
 
+/* A job whose number is 0 is for a repository: to index it, and to look for pull requests whose
+ * webhooks were lost. With no repository either it is to list the forge's, and with no forge to
+ * read the outside index. One whose number is negative is for a commit of a merge queue. */
 struct dg_job {
     int64_t lease; /* 0 if no job was due. */
     struct dg_str forge, delivery;
     struct dg_target target;
-    bool review; /* If not, it is there for its commands alone. */
+    struct dg_group group; /* Its head is empty unless the commit is still queued. */
+    bool review;           /* If not, it is there for its commands alone. */
+    bool urgent;           /* A webhook asked for it, and not just a timer. */
     struct dg_str expected_head, expected_base;
     int64_t requested_at, failures;
     struct dg_memory memory;
@@ -36,6 +43,11 @@ struct dg_remainder {
 enum dg_status dg_store_open(struct dg_store **out, struct dg_arena *arena, const char *data_dir,
                              const char *database, struct dg_error *err);
 
+/* Opens the store beside a running daemon, to read from it. Gives NULL if it has not been set up.
+ */
+enum dg_status dg_store_visit(struct dg_store **out, struct dg_arena *arena, const char *data_dir,
+                              const char *database, struct dg_error *err);
+
 /* Checks that the database could be opened and written, and describes it in a phrase. It changes
  * nothing, and is safe beside a running daemon. */
 enum dg_status dg_store_probe(struct dg_str *out, struct dg_arena *arena, const char *data_dir,
@@ -47,13 +59,42 @@ enum dg_status dg_store_enqueue(bool *queued, struct dg_store *store, struct dg_
                                 const char *forge, struct dg_str delivery,
                                 const struct dg_hook *event, int64_t now, struct dg_error *err);
 
+/* Queues jobs that nobody is waiting for. One that is there already keeps its place. */
+enum dg_status dg_store_schedule(struct dg_store *store, struct dg_arena *arena,
+                                 struct dg_str forge, const struct dg_target *targets, size_t count,
+                                 int64_t now, struct dg_error *err);
+
+/* How a repository stands on the forge. */
+struct dg_sighting {
+    struct dg_open_pulls pulls;
+    struct dg_map
+        tips; /* A base branch to what its pull requests' tips should be, as a C string. */
+    struct dg_groups groups;
+    enum dg_mode mode;
+};
+
+/* The base branches of the repository's open pull requests whose verdicts depend on them. */
+enum dg_status dg_store_bases(struct dg_strs *out, struct dg_store *store, struct dg_arena *arena,
+                              const struct dg_job *job, struct dg_error *err);
+
+/* Queues a review of whatever differs from what was last reviewed, and says how many that is. */
+enum dg_status dg_store_reconcile(size_t *queued, struct dg_store *store, struct dg_arena *arena,
+                                  const struct dg_job *job, const struct dg_sighting *sighting,
+                                  int64_t now, struct dg_error *err);
+
+/* Whether another open pull request with this memory's head and check is failing. Whenever that
+ * changes, dg_store_remember queues a review. */
+enum dg_status dg_store_twin_fails(bool *out, struct dg_store *store, struct dg_arena *arena,
+                                   struct dg_str forge, const struct dg_target *target,
+                                   const struct dg_memory *memory, struct dg_error *err);
+
 /* Queues a fresh review of the repository's other pull requests that have this head. */
 enum dg_status dg_store_recheck_twins(struct dg_store *store, struct dg_arena *arena,
                                       const struct dg_job *job, const char *head, int64_t now,
                                       struct dg_error *err);
 
-/* Takes the job that has been due longest. If there is none, *next_due says when one will be, or is
- * INT64_MAX. */
+/* Takes a job that is due. Repositories take turns, and urgent jobs go first for some minutes. If
+ * there is none, *next_due says when one will be, or is INT64_MAX. */
 enum dg_status dg_store_claim(struct dg_job *out, int64_t *next_due, struct dg_store *store,
                               struct dg_arena *arena, int64_t now, int64_t lease_ms,
                               struct dg_error *err);
@@ -76,8 +117,22 @@ enum dg_status dg_store_release(struct dg_store *store, struct dg_arena *arena,
                                 const struct dg_job *job, struct dg_remainder remainder,
                                 struct dg_error *err);
 
-/* Jobs that are queued, waiting or running. */
-enum dg_status dg_store_count(int64_t *out, struct dg_store *store, struct dg_arena *arena,
+struct dg_backlog {
+    int64_t jobs;                /* All of them. */
+    int64_t running, due;        /* The rest are waiting to be tried again. */
+    int64_t oldest_due_at;       /* Of those that are due and urgent; or 0. */
+    int64_t repositories, stale; /* In the index. The second includes those not yet scanned. */
+};
+
+enum dg_status dg_store_backlog(struct dg_backlog *out, struct dg_store *store,
+                                struct dg_arena *arena, int64_t now, struct dg_error *err);
+
+/* Takes all the pull requests of the job's repository as closed. */
+enum dg_status dg_store_close_pulls(struct dg_store *store, struct dg_arena *arena,
+                                    const struct dg_job *job, struct dg_error *err);
+
+/* Deletes what is known of pull requests that were closed, and last heard of, before that time. */
+enum dg_status dg_store_prune(struct dg_store *store, struct dg_arena *arena, int64_t before,
                               struct dg_error *err);
 
 #endif

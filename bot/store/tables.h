@@ -21,6 +21,25 @@ enum dg_want { DG_WANT_NOTHING = 0, DG_WANT_COMMANDS = 1, DG_WANT_REVIEW = 2, DG
 enum dg_status dg_store_recall(struct dg_memory *out, const struct dg_txn *txn, struct dg_str forge,
                                const struct dg_target *target);
 
+/* A reason to run a job that says nothing new about it. */
+struct dg_nudge {
+    struct dg_str forge, delivery;
+    struct dg_target target;
+    int64_t now;
+    bool urgent;
+};
+
+/* Queues the job, or has it run once more. A job that is waiting to be tried again goes on waiting.
+ */
+enum dg_status dg_store_nudge(const struct dg_txn *txn, const struct dg_nudge *nudge);
+
+/* Remembers a commit of a merge queue, and gives the number of its job. */
+enum dg_status dg_store_add_group(int64_t *number, const struct dg_txn *txn, struct dg_str forge,
+                                  struct dg_target target, const struct dg_group *group);
+enum dg_status dg_store_drop_group(const struct dg_txn *txn, struct dg_str forge,
+                                   struct dg_target target);
+int64_t dg_group_number(const struct dg_group *group);
+
 /* Fails with DG_ESTOPPED unless the job's lease is still held. */
 enum dg_status dg_store_fence(const struct dg_txn *txn, const struct dg_job *job);
 

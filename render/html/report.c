@@ -8,13 +8,14 @@
 
 enum { SHORT_COMMIT = 7, NAMES_UNFOLDED = 12 };
 
-enum section { BLOCKING, LET_THROUGH, SUSPICIOUS, INFO, NO_SECTION };
+enum section { BLOCKING, ACCEPTED, LET_THROUGH, SUSPICIOUS, INFO, NO_SECTION };
 
 static const struct {
     const char *heading;
     enum dg_tone tone;
 } sections[] = {
     [BLOCKING] = {"Blocking", DG_TONE_BAD},
+    [ACCEPTED] = {"Accepted", DG_TONE_DOUBT},
     [LET_THROUGH] = {"Breaking, but not blocking", DG_TONE_DOUBT},
     [SUSPICIOUS] = {"Worth a look", DG_TONE_DOUBT},
     [INFO] = {"For information", DG_TONE_PLAIN},
@@ -27,6 +28,8 @@ static enum section section_of(const struct dg_finding *finding)
 {
     if (finding->blocks)
         return BLOCKING;
+    if (finding->waiver)
+        return ACCEPTED;
     if (finding->severity == DG_BREAKING)
         return LET_THROUGH;
     return finding->severity == DG_SUSPICIOUS ? SUSPICIOUS : INFO;
@@ -159,6 +162,7 @@ static void put_finding(struct dg_buf *buf, const struct dg_finding *finding,
     put_routes(buf, finding, sites);
     dg_buf_puts(buf, "<dl>");
     put_consumers(buf, finding);
+    put_sentence(buf, "<dt>Accepted</dt><dd>", dg_prose_acceptance, finding, "</dd>");
     put_sentence(buf, "<dt>Next</dt><dd>", dg_prose_advice, finding, "</dd>");
     dg_buf_puts(buf, "</dl>\n");
     put_witness(buf, finding);

@@ -110,6 +110,29 @@ static const char paths[] =
     ".path mark code{background:var(--mark);color:var(--ink);padding:.1em .35em;"
     "box-shadow:inset 0 -2px var(--doubt)}\n";
 
+static const char events[] =
+    "form{display:flex;gap:.5rem;margin:1.25rem 0 1rem}\n"
+    "input,button{font:inherit;font-size:1rem;color:inherit;background:var(--card);"
+    "border:1px solid var(--faint);border-radius:8px;padding:.5rem .875rem}\n"
+    "input{flex:1;min-width:0}\n"
+    "button{background:var(--link);border-color:var(--link);color:var(--card);cursor:pointer}\n"
+    ".rows{list-style:none;background:var(--card);border:1px solid var(--rule);"
+    "border-radius:10px}\n"
+    ".rows li{display:flex;flex-wrap:wrap;justify-content:space-between;gap:0 1rem;"
+    "padding:.625rem 1.25rem}\n"
+    ".rows li+li{border-top:1px solid var(--rule)}\n"
+    ".rows a{font-weight:600;text-decoration:none}\n"
+    ".rows .in1{padding-left:2.25rem}.rows .in2{padding-left:3.25rem}\n"
+    ".rows .in3{padding-left:4rem}.rows .in4{padding-left:4.75rem}\n"
+    ".wide{flex-basis:100%}\n"
+    ".count{color:var(--quiet);font-size:.875rem}\n"
+    ".count code{color:var(--ink)}\n"
+    ".cards{display:grid;grid-template-columns:repeat(auto-fit,minmax(min(19rem,100%),1fr));"
+    "gap:0 .75rem;margin-top:1.25rem}\n"
+    ".cards dl{grid-template-columns:7.5rem minmax(0,1fr)}\n"
+    "h1+p{margin-top:.25rem}\n"
+    ".note ul{padding-left:1.25rem}\n";
+
 static const char phones[] = "@media (max-width:40rem){"
                              "main{padding-top:1.25rem}"
                              "h1{font-size:1.3125rem}"
@@ -120,7 +143,7 @@ static const char phones[] = "@media (max-width:40rem){"
 
 struct dg_str dg_html_style(struct dg_arena *arena)
 {
-    static const char *const parts[] = {colours, elements, frame, report, paths, phones};
+    static const char *const parts[] = {colours, elements, frame, report, paths, events, phones};
     struct dg_buf buf = dg_buf_on(arena);
 
     for (size_t i = 0; i < DG_COUNT(parts); i++)

@@ -10,7 +10,8 @@ struct allowance {
     int64_t resume_at;    /* By dg_now_ms. */
     int64_t next_write;   /* By dg_steady_ms. */
     int64_t scarce_until; /* By dg_now_ms: when a limit that is mostly spent starts again. */
-    int refusals;         /* In a row. */
+    int64_t remaining, refilled_at; /* What the forge last said of the limit. */
+    int refusals;                   /* In a row. */
 };
 
 static struct allowance *lock_allowance(struct dg_session *session)
@@ -82,7 +83,9 @@ static void note_budget(struct allowance *allowance, struct dg_session *session)
         return;
 
     bool scarce = (double)remaining * 100 < (double)limit * KEPT_PERCENT;
-    allowance->scarce_until = scarce ? (reset < latest ? reset : latest) * 1000 : 0;
+    allowance->remaining = remaining;
+    allowance->refilled_at = (reset < latest ? reset : latest) * 1000;
+    allowance->scarce_until = scarce ? allowance->refilled_at : 0;
 }
 
 bool dg_allowance_note(struct dg_session *session, long code, struct dg_str body)
@@ -91,6 +94,10 @@ bool dg_allowance_note(struct dg_session *session, long code, struct dg_str body
     bool refused = code == 429 || (code == 403 && (seconds >= 0 || dg_str_has(body, "rate limit")));
     struct allowance *allowance = lock_allowance(session);
 
+    session->forge->traffic.requests[refused                      ? DG_LIMITED
+                                     : code >= 500                ? DG_FORGE_FAILED
+                                     : code >= 400 && code != 404 ? DG_REFUSED
+                                                                  : DG_ANSWERED]++;
     note_budget(allowance, session);
     if (refused && seconds < 0)
         seconds = BLIND_WAIT_SECONDS << allowance->refusals;
@@ -104,4 +111,28 @@ bool dg_allowance_note(struct dg_session *session, long code, struct dg_str body
     session->resume_at = allowance->resume_at;
     pthread_mutex_unlock(&session->forge->lock);
     return refused;
+}
+
+void dg_allowance_note_silence(struct dg_session *session)
+{
+    pthread_mutex_lock(&session->forge->lock);
+    session->forge->traffic.requests[DG_UNREACHABLE]++;
+    pthread_mutex_unlock(&session->forge->lock);
+}
+
+struct dg_traffic dg_forge_traffic(struct dg_forge *forge)
+{
+    pthread_mutex_lock(&forge->lock);
+
+    struct dg_traffic traffic = forge->traffic;
+    traffic.remaining = -1;
+    DG_EACH (entry, &forge->allowances) {
+        const struct allowance *allowance = entry->value;
+
+        if (allowance->refilled_at > dg_now_ms() &&
+            (traffic.remaining < 0 || allowance->remaining < traffic.remaining))
+            traffic.remaining = allowance->remaining;
+    }
+    pthread_mutex_unlock(&forge->lock);
+    return traffic;
 }

@@ -10,4 +10,7 @@ enum dg_status dg_allowance_take(struct dg_session *session, bool is_write, stru
 /* Call after an answer. Says whether it was a refusal to go this fast, which a 403 can be. */
 bool dg_allowance_note(struct dg_session *session, long code, struct dg_str body);
 
+/* Call after a request that got no answer. */
+void dg_allowance_note_silence(struct dg_session *session);
+
 #endif

@@ -53,7 +53,12 @@ static enum dg_status exchange(struct call *call, struct dg_error *err)
     *code = 0;
     call->answer = NULL;
     DG_TRY(dg_allowance_take(call->session, call->request.body.len > 0, err));
-    DG_TRY(dg_http_exchange(code, &body, call->arena, call->session, &call->request, err));
+
+    enum dg_status st =
+        dg_http_exchange(code, &body, call->arena, call->session, &call->request, err);
+    if (st == DG_EIO)
+        dg_allowance_note_silence(call->session);
+    DG_TRY(st);
     if (dg_allowance_note(call->session, *code, body))
         return dg_fail(err, DG_EBUSY, "the forge's rate limit was reached");
 

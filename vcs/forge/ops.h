@@ -87,6 +87,7 @@ struct dg_forge {
 
     pthread_mutex_t lock; /* Guards the rest, and is never held across a request. */
     struct dg_arena *cache;
+    struct dg_traffic traffic;
     struct dg_map allowances; /* By installation. */
     struct dg_map app_tokens; /* By repository. */
     struct dg_identity self;  /* Zero until it is first needed. */

@@ -3,6 +3,7 @@
 #include "analysis/base/digest.h"
 #include "analysis/base/url.h"
 #include "vcs/git/internal.h"
+#include "vcs/git/mirror.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -53,6 +54,17 @@ static int watch_size(const git_indexer_progress *progress, void *payload)
     return GIT_EUSER;
 }
 
+static bool blames_mirror(const git_error *error)
+{
+    static const int classes[] = {GIT_ERROR_ODB,       GIT_ERROR_ZLIB,   GIT_ERROR_OBJECT,
+                                  GIT_ERROR_REFERENCE, GIT_ERROR_CONFIG, GIT_ERROR_REPOSITORY};
+
+    for (size_t i = 0; error && i < DG_COUNT(classes); i++)
+        if (error->klass == classes[i])
+            return true;
+    return false;
+}
+
 static enum dg_status transfer(struct transfer *t, char **refspecs, size_t count)
 {
     git_fetch_options options;
@@ -76,7 +88,11 @@ static enum dg_status transfer(struct transfer *t, char **refspecs, size_t count
         return t->refusal;
     if (result == GIT_EAUTH)
         return dg_fail(t->err, DG_EDENIED, "the git server refused the token");
-    return result < 0 ? dg_fail_git(t->err, "cannot fetch %s", t->fetch->url) : DG_OK;
+    if (result >= 0)
+        return DG_OK;
+    if (blames_mirror(git_error_last()))
+        dg_git_suspect(t->arena, t->fetch->mirror);
+    return dg_fail_git(t->err, "cannot fetch %s", t->fetch->url);
 }
 
 /* Refs are kept only so that the next fetch can say what it has. Naming them by digest keeps the
@@ -111,6 +127,7 @@ static enum dg_status offered_tip(struct dg_commit *out, struct transfer *t, con
             git_oid_tostr(out->hex, sizeof out->hex, &heads[i]->oid);
             if (has_commit(t, out->hex))
                 return DG_OK;
+            dg_git_suspect(t->arena, t->fetch->mirror);
         }
     }
     return dg_fail(t->err, DG_ENOTFOUND, "the git server does not have %s", ref);
@@ -133,8 +150,14 @@ static enum dg_status fetch_refs(struct dg_fetched *out, struct transfer *t)
     DG_TRY(branch_ref(&base, t, t->fetch->base_branch));
     DG_TRY(branch_ref(&policy, t, t->fetch->default_branch));
 
-    char *refspecs[] = {refspec(t, pull, pull), refspec(t, base, base), refspec(t, policy, policy)};
-    DG_TRY(transfer(t, refspecs, strcmp(base, policy) == 0 ? 2 : 3));
+    char *refspecs[3] = {refspec(t, base, base)};
+    size_t count = 1;
+
+    if (strcmp(base, policy) != 0)
+        refspecs[count++] = refspec(t, policy, policy);
+    if (*pull)
+        refspecs[count++] = refspec(t, pull, pull);
+    DG_TRY(transfer(t, refspecs, count));
     DG_TRY(offered_tip(&out->base, t, base));
     return offered_tip(&out->default_branch, t, policy);
 }
@@ -177,7 +200,7 @@ enum dg_status dg_git_fetch(struct dg_fetched *out, struct dg_arena *arena,
         return dg_fail_git(err, "cannot fetch %s", fetch->url);
 
     enum dg_status st = fetch_refs(out, &t);
-    if (st == DG_OK && !has_commit(&t, fetch->head))
+    if (st == DG_OK && *fetch->head && !has_commit(&t, fetch->head))
         st = fetch_commit(&t);
     git_remote_free(t.remote);
     return st;

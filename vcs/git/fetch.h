@@ -15,7 +15,7 @@ struct dg_fetch {
     const char *user, *token; /* They go to the URL's origin only. */
     const char *ca_file, *proxy;
     const char *pull_ref; /* In the base repository: a fork is never contacted. */
-    const char *head;     /* The commit wanted, whatever pull_ref says so far. */
+    const char *head;     /* The commit wanted, whatever pull_ref says so far. Both may be empty. */
     const char *base_branch, *default_branch;
     uint64_t max_bytes;
 };

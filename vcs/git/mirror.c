@@ -1,4 +1,6 @@
 /* A mirror on disk: made on first use, locked while it is written, tidied after a crash. */
+#include "vcs/git/mirror.h"
+
 #include "vcs/git/internal.h"
 
 #include <errno.h>
@@ -51,6 +53,24 @@ static enum dg_status take_turn(struct dg_arena *arena, const char *mirror, stru
     return DG_OK;
 }
 
+static const char *mark_of(struct dg_arena *arena, const char *mirror)
+{
+    return dg_str_format(arena, "%s/suspect", mirror).ptr;
+}
+
+void dg_git_suspect(struct dg_arena *arena, const char *mirror)
+{
+    int fd = open(mark_of(arena, mirror), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+
+    if (fd >= 0)
+        close(fd);
+}
+
+bool dg_git_is_suspect(struct dg_arena *arena, const char *mirror)
+{
+    return access(mark_of(arena, mirror), F_OK) == 0;
+}
+
 static void close_mirror(void *git)
 {
     git_repository_free(git);
@@ -60,8 +80,10 @@ enum dg_status dg_git_mirror(git_repository **out, struct dg_arena *arena, const
                              struct dg_error *err)
 {
     DG_TRY(take_turn(arena, path, err));
-    if (git_repository_open_bare(out, path) < 0 && git_repository_init(out, path, true) < 0)
+    if (git_repository_open_bare(out, path) < 0 && git_repository_init(out, path, true) < 0) {
+        dg_git_suspect(arena, path);
         return dg_fail_git(err, "cannot make the mirror");
+    }
     dg_arena_defer(arena, close_mirror, *out);
     return DG_OK;
 }

@@ -146,3 +146,18 @@ enum dg_status dg_repo_source(const struct dg_source **out, struct dg_repo *repo
     DG_TRY(dg_git_tree(&tree, repo, commit, err));
     return dg_git_tree_source(out, repo, tree, err);
 }
+
+struct dg_str dg_repo_origin(struct dg_repo *repo)
+{
+    git_remote *remote;
+
+    if (git_remote_lookup(&remote, repo->git, "origin") < 0)
+        return DG_S("");
+
+    struct dg_str url = dg_str_copy(repo->arena, dg_cstr(git_remote_url(remote)));
+    git_remote_free(remote);
+    dg_str_chop(&url, "/");
+    dg_str_chop(&url, ".git");
+    /* Both "https://host:port/path" and "host:path". */
+    return dg_str_slice(url, dg_str_rfind(url, ':') + 1, url.len);
+}

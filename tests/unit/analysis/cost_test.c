@@ -21,7 +21,7 @@ START_TEST(a_shared_file_is_read_once)
     struct dg_report report = {0};
 
     memory_source_put(head, DG_S("d/e7.json"), requote(WITH(ID_ONLY, "'id':'e7'")));
-    ASSERT_OK(dg_drift(&report, arena, &base->source, &head->source, &defaults, &err));
+    ASSERT_OK(dg_drift(&report, arena, &base->source, &head->source, &defaults, NULL, &err));
     ck_assert_uint_eq(report.findings.len, 1);
     ck_assert_uint_eq(base->reads, 50);
     ck_assert_uint_eq(head->reads, 1);
@@ -33,7 +33,7 @@ static size_t memory_for(const struct dg_source *base, const struct dg_source *h
     struct dg_arena *own = dg_arena_new(DG_NO_BUDGET);
     struct dg_report report = {0};
 
-    ASSERT_OK(dg_drift(&report, own, base, head, &defaults, &err));
+    ASSERT_OK(dg_drift(&report, own, base, head, &defaults, NULL, &err));
 
     size_t used = dg_arena_used(own);
     dg_arena_free(own);
@@ -71,7 +71,7 @@ START_TEST(a_contract_that_outgrows_the_limit_is_unreadable)
 
     memory_source_put(head, DG_S("d/e0.json"), huge);
     memory_source_put(head, DG_S("data.json"), huge);
-    ASSERT_OK(dg_drift(&report, arena, &base->source, &head->source, &defaults, &err));
+    ASSERT_OK(dg_drift(&report, arena, &base->source, &head->source, &defaults, NULL, &err));
     ASSERT_STR(
         details_of(&report),
         "file_unreadable / d/e0.json:0 file=d/e0.json cause=the file is larger than 16 MiB\n");
@@ -88,7 +88,7 @@ START_TEST(a_limit_that_the_base_was_past_does_not_block)
     memory_source_put(head, DG_S("d/e0.json"), huge);
     memory_source_put(base, DG_S("d/e0.autocatalog.json"), DG_S("{}"));
     memory_source_put(head, DG_S("d/e0.autocatalog.json"), DG_S("{}"));
-    ASSERT_OK(dg_drift(&report, arena, &base->source, &head->source, &defaults, &err));
+    ASSERT_OK(dg_drift(&report, arena, &base->source, &head->source, &defaults, NULL, &err));
     dg_report_conclude(&report, arena, &defaults);
     ck_assert_str_eq(rules_in(&report), "not_checked.old_fault");
 }
@@ -140,13 +140,13 @@ START_TEST(a_spent_budget_is_an_error_and_never_a_shorter_report)
     enum dg_status st = DG_ELIMIT;
     size_t budget = 0;
 
-    ASSERT_OK(dg_drift(&whole, arena, base, head, &defaults, &err));
+    ASSERT_OK(dg_drift(&whole, arena, base, head, &defaults, NULL, &err));
     ck_assert_uint_gt(whole.findings.len, 4);
     for (; st != DG_OK; budget += 64) {
         struct dg_arena *small = dg_arena_new(budget);
         struct dg_report report = {0};
 
-        st = dg_drift(&report, small, base, head, &defaults, &err);
+        st = dg_drift(&report, small, base, head, &defaults, NULL, &err);
         if (st == DG_OK)
             ASSERT_STR(details_of(&report), details_of(&whole).ptr);
         else
@@ -173,8 +173,9 @@ START_TEST(a_directory_gives_the_report_that_a_git_tree_does)
                 write_file(dir, entry->key.ptr, *(struct dg_str *)entry->value);
         ASSERT_OK(dg_source_open_dir(&dirs[i], arena, dir, &err));
     }
-    ASSERT_OK(dg_drift(&from_memory, arena, &sides[0]->source, &sides[1]->source, &defaults, &err));
-    ASSERT_OK(dg_drift(&from_dirs, arena, dirs[0], dirs[1], &defaults, &err));
+    ASSERT_OK(
+        dg_drift(&from_memory, arena, &sides[0]->source, &sides[1]->source, &defaults, NULL, &err));
+    ASSERT_OK(dg_drift(&from_dirs, arena, dirs[0], dirs[1], &defaults, NULL, &err));
     ASSERT_STR(details_of(&from_dirs), details_of(&from_memory).ptr);
 }
 END_TEST

@@ -259,7 +259,7 @@ START_TEST(the_safe_way_to_evolve_passes_at_every_step)
     struct dg_report report = {0};
 
     ASSERT_OK(dg_drift(&report, arena, &memory_source(evolution[_i - 1], NULL)->source,
-                       &memory_source(evolution[_i], NULL)->source, &strict, &err));
+                       &memory_source(evolution[_i], NULL)->source, &strict, NULL, &err));
     dg_report_conclude(&report, arena, &strict);
 
     struct dg_tally tally = dg_report_tally(&report);

@@ -87,7 +87,7 @@ struct dg_report drift_of(const struct file *files, const struct file *edits,
     if (!policy)
         policy = &defaults;
     ASSERT_OK(dg_drift(&report, arena, &memory_source(files, NULL)->source,
-                       &memory_source(files, edits)->source, policy, &err));
+                       &memory_source(files, edits)->source, policy, NULL, &err));
     dg_report_conclude(&report, arena, policy);
     return report;
 }
@@ -186,7 +186,7 @@ void assert_change(const struct change *change)
     /* Whatever is wrong with a tree, leaving it alone is not. */
     struct dg_report still = {0};
     const struct dg_source *head = &memory_source(change->files, change->edits)->source;
-    ASSERT_OK(dg_drift(&still, arena, head, head, &change->policy, &err));
+    ASSERT_OK(dg_drift(&still, arena, head, head, &change->policy, NULL, &err));
     ck_assert_msg(still.findings.len == 0 && !still.incomplete, "%s, then no change:\n%s",
                   change->why, details_of(&still).ptr);
 }

@@ -1,21 +1,23 @@
 #include "bot/review/command.h"
-#include "render/markdown.h"
+#include "render/replies.h"
 #include "tests/unit/support/support.h"
 
 static const struct {
     const char *why, *comment, *commands;
 } comments[] = {
-    {"alone", "/driftgate recheck", "recheck\n"},
-    {"among other lines", "Fixed.\r\n\r\n  /driftgate   recheck \r\nThanks", "recheck\n"},
-    {"each once", "/driftgate help\n/driftgate recheck\n/driftgate help", "help\nrecheck\n"},
+    {"alone", "/driftgate recheck", "recheck"},
+    {"among other lines", "Fixed.\r\n\r\n  /driftgate   recheck \r\nThanks", "recheck"},
+    {"each once", "/driftgate help\n/driftgate recheck\n/driftgate help", "help\nrecheck"},
     {"in a sentence", "try /driftgate recheck", ""},
-    {"with more words", "/driftgate recheck please", ""},
-    {"a longer word", "/driftgate rechecks\n/driftgaterecheck", ""},
+    {"with more words", "/driftgate accept 3fa91c2e as agreed", "accept 3fa91c2e as agreed"},
+    {"mistyped, so that it can be answered", "/driftgate rechek", "rechek"},
+    {"with no verb", "/driftgate", "help"},
+    {"a longer word", "/driftgaterecheck", ""},
     {"quoted", "> /driftgate recheck", ""},
     {"indented as code", "    /driftgate recheck", ""},
-    {"fenced", "````\n```\n/driftgate recheck\n````\n/driftgate help", "help\n"},
+    {"fenced", "````\n```\n/driftgate recheck\n````\n/driftgate help", "help"},
     {"fenced by tildes", "~~~sh\n/driftgate recheck", ""},
-    {"after a span that only looks like a fence", "```a```\n/driftgate help", "help\n"},
+    {"after a span that only looks like a fence", "```a```\n/driftgate help", "help"},
 };
 
 START_TEST(a_command_stands_alone_on_a_line)
@@ -26,10 +28,14 @@ START_TEST(a_command_stands_alone_on_a_line)
 }
 END_TEST
 
-START_TEST(the_help_text_is_no_command)
+START_TEST(no_reply_is_a_command)
 {
-    ASSERT_HAS(dg_markdown_help(arena, 1), "/driftgate recheck");
-    ASSERT_STR(dg_commands_in(arena, dg_markdown_help(arena, 1)), "");
+    struct dg_buf reply = dg_buf_on(arena);
+
+    for (enum dg_answer_kind kind = DG_SAY_HELP; kind <= DG_SAY_NOT_THE_AUTHOR; kind++)
+        dg_reply_say(&reply, kind, DG_S("x\n/driftgate recheck"));
+    ASSERT_HAS(dg_buf_str(&reply), "/driftgate recheck");
+    ASSERT_STR(dg_commands_in(arena, dg_buf_str(&reply)), "");
 }
 END_TEST
 
@@ -50,6 +56,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     ADD_TABLE(tests, a_command_stands_alone_on_a_line, comments);
-    tcase_add_test(tests, the_help_text_is_no_command);
+    tcase_add_test(tests, no_reply_is_a_command);
     tcase_add_test(tests, the_back_off_doubles_up_to_five_minutes);
 }

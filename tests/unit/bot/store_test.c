@@ -46,10 +46,10 @@ static void finish(const struct dg_job *job)
 
 static int64_t jobs(void)
 {
-    int64_t count;
+    struct dg_backlog backlog;
 
-    ASSERT_OK(dg_store_count(&count, store, arena, &err));
-    return count;
+    ASSERT_OK(dg_store_backlog(&backlog, store, arena, 0, &err));
+    return backlog.jobs;
 }
 
 static void settle(const char *head, const char *place)

@@ -241,8 +241,8 @@ START_TEST(awkward_names_stay_inside_code_spans)
             .max_bytes = 2000 + random_below(&seed, 20000),
         };
         struct dg_str comment = dg_markdown_report(arena, &report, &occasion);
-        struct dg_str failure =
-            dg_markdown_failure(arena, "Failed", awkward_name(&seed), &occasion);
+        struct dg_str failure = dg_markdown_failure(
+            arena, &(struct dg_mishap){"Failed", .cause = awkward_name(&seed)}, &occasion);
 
         ck_assert_msg(is_inert(comment), "%.3000s", comment.ptr);
         ck_assert_msg(is_inert(failure), "%.3000s", failure.ptr);

@@ -1,0 +1,194 @@
+#include "analysis/index/exchange.h"
+
+#include "analysis/scan/resources.h"
+
+#include <inttypes.h>
+
+/* All that is said of one service and one event. */
+struct claim {
+    struct dg_consumer reader;
+    const struct dg_consumption *entry; /* NULL if only the event's metadata names the service. */
+};
+
+struct exporter {
+    struct dg_inventory inventory;
+    struct dg_arena *arena;
+    struct dg_map consumes; /* As a catalog's. */
+    struct dg_map services; /* Name to struct dg_ref. */
+};
+
+static void add_if_any(struct json_object *out, const char *key, struct dg_str text)
+{
+    if (text.len)
+        dg_jsonc_add_str(out, key, text);
+}
+
+static void add_duration(struct json_object *out, struct dg_arena *arena, const char *key,
+                         int64_t ms)
+{
+    if (ms)
+        dg_jsonc_add_str(out, key,
+                         ms % 1000 ? dg_str_format(arena, "%" PRId64 "ms", ms)
+                                   : dg_str_format(arena, "%" PRId64 "s", ms / 1000));
+}
+
+static void describe_delivery(struct json_object *out, struct dg_arena *arena,
+                              const struct dg_event *event)
+{
+    dg_jsonc_add_str(out, "event", event->key);
+    dg_jsonc_add_strs(out, "producers", &event->producers);
+
+    struct json_object *transports = dg_jsonc_add_array(out, "transports");
+    DG_EACH (transport, &event->transports) {
+        struct json_object *entry = dg_jsonc_add_object(transports, NULL);
+
+        if (transport->address.ptr)
+            dg_jsonc_add_str(entry, "address", transport->address);
+        dg_jsonc_add_strs(entry, "protocols", &transport->protocols);
+        add_if_any(entry, "routingKey", transport->routing_key);
+        add_if_any(entry, "identity", transport->identity);
+        add_if_any(entry, "source", transport->source);
+        add_if_any(entry, "detailType", transport->detail_type);
+        if (transport->headers.len)
+            dg_jsonc_add_strs(entry, "headers", &transport->headers);
+    }
+
+    struct json_object *examples = dg_jsonc_add_array(out, "examples");
+    DG_EACH (example, &event->examples) {
+        if (example->shows == DG_INVALID)
+            continue;
+
+        struct json_object *entry = dg_jsonc_add_object(examples, NULL);
+        dg_jsonc_add_str(entry, "name", example->name);
+        dg_jsonc_add_raw(entry, "data", dg_node_json(arena, example->message));
+    }
+}
+
+static void describe_needs(struct json_object *attributes, struct dg_arena *arena,
+                           const struct dg_consumption *entry)
+{
+    struct json_object *delivery = dg_jsonc_add_object(attributes, "delivery");
+
+    add_if_any(delivery, "queue", entry->queue);
+    add_if_any(delivery, "group", entry->group);
+    add_if_any(delivery, "identity", entry->identity);
+    add_duration(delivery, arena, "recovery", entry->recovery_ms);
+    add_duration(delivery, arena, "processingWindow", entry->processing_window_ms);
+    if (!entry->dead_letter_queue.len)
+        return;
+
+    struct json_object *dead_letter = dg_jsonc_add_object(attributes, "deadLetter");
+    dg_jsonc_add_str(dead_letter, "queue", entry->dead_letter_queue);
+    if (entry->max_attempts)
+        dg_jsonc_add_int(dead_letter, "maxAttempts", entry->max_attempts);
+}
+
+static const struct dg_ref *service_ref(struct exporter *exporter, struct dg_str name)
+{
+    struct dg_entry *entry = dg_map_entry(&exporter->services, exporter->arena, name);
+
+    if (!entry->value) {
+        struct dg_ref *ref = entry->value = DG_NEW(exporter->arena, struct dg_ref);
+
+        *ref = (struct dg_ref){DG_S("service"), .id = name};
+        dg_list_resource(&exporter->inventory, ref, DG_S(""), (struct dg_location){0});
+    }
+    return entry->value;
+}
+
+/* The format has one edge for a pair, so what several declarations say of fields is united. */
+static void add_claim(struct dg_map *claims, struct dg_arena *arena,
+                      const struct dg_consumer *reader, const struct dg_consumption *entry)
+{
+    struct dg_entry *slot = dg_map_entry(claims, arena, reader->service);
+    bool is_first = !slot->value;
+    struct claim *claim = slot->value = is_first ? DG_NEW(arena, struct claim) : slot->value;
+
+    claim->reader.declares_fields =
+        reader->declares_fields && (is_first || claim->reader.declares_fields);
+    DG_EACH (field, &reader->fields)
+        DG_PUSH(arena, &claim->reader.fields, *field);
+    dg_strs_sort_unique(&claim->reader.fields);
+    claim->entry = claim->entry ? claim->entry : entry;
+}
+
+static void list_consumers(struct exporter *exporter, const struct dg_event *event,
+                           const struct dg_ref *from)
+{
+    const struct dg_consumptions *entries = dg_map_get(&exporter->consumes, event->key);
+    struct dg_map claims = {0};
+
+    for (size_t i = 0; entries && i < entries->len; i++)
+        add_claim(&claims, exporter->arena, &entries->at[i].consumer, &entries->at[i]);
+    DG_EACH (reader, &event->consumers)
+        if (reader->declares_fields || !dg_map_get(&claims, reader->service))
+            add_claim(&claims, exporter->arena, reader, NULL);
+    DG_EACH (slot, &claims) {
+        const struct claim *claim = slot->value;
+        struct json_object *attributes = dg_list_relationship(
+            &exporter->inventory, "consumes", from, service_ref(exporter, slot->key),
+            claim->entry ? claim->entry->where : dg_event_where(event, NULL));
+
+        if (claim->reader.declares_fields)
+            dg_jsonc_add_strs(attributes, "fields", &claim->reader.fields);
+        if (claim->entry)
+            describe_needs(attributes, exporter->arena, claim->entry);
+    }
+}
+
+static void list_event(struct exporter *exporter, const struct dg_event *event)
+{
+    struct dg_ref ref = {DG_S("event"),
+                         dg_str_format(exporter->arena, "%.*s/%.*s", DG_FMT(event->repository),
+                                       DG_FMT(event->domain)),
+                         event->id, event->version};
+    struct json_object *attributes =
+        dg_list_resource(&exporter->inventory, &ref, DG_S(""), dg_event_where(event, NULL));
+
+    dg_jsonc_add_str(attributes, "domain", event->domain);
+    describe_delivery(dg_jsonc_add_object(attributes, "delivery"), exporter->arena, event);
+    list_consumers(exporter, event, &ref);
+}
+
+static void list_part(struct exporter *exporter, const struct dg_part *part)
+{
+    struct dg_ref ref = {DG_S("repository"), .id = part->repository};
+    struct json_object *own = dg_jsonc_add_object(
+        dg_list_resource(&exporter->inventory, &ref, DG_S(""), (struct dg_location){0}),
+        DG_OWN_ATTRIBUTE);
+    struct json_object *records = dg_jsonc_add_array(own, "records");
+
+    dg_jsonc_add_bool(own, "stale", part->stale);
+    DG_EACH (record, &part->records) {
+        dg_jsonc_add_raw(records, NULL, dg_record_text(exporter->arena, *record));
+        if (record->kind == DG_EVENT_RECORD)
+            list_event(exporter, record->event);
+        if (record->kind == DG_GRAPH_RECORD)
+            dg_list_graph(&exporter->inventory, record->graph);
+    }
+}
+
+enum dg_status dg_index_export(struct dg_str *out, struct dg_arena *arena,
+                               const struct dg_parts *parts, struct dg_error *err)
+{
+    struct json_object *root = dg_jsonc_new(arena);
+    struct exporter exporter = {.inventory.arena = arena, .arena = arena};
+
+    dg_jsonc_add_cstr(root, "spec", DG_RESOURCES_SPEC);
+    exporter.inventory.resources = dg_jsonc_add_array(root, "resources");
+    exporter.inventory.relationships = dg_jsonc_add_array(root, "relationships");
+    DG_EACH (part, parts)
+        DG_EACH (record, &part->records)
+            if (record->kind == DG_CONSUMER_RECORD) {
+                struct dg_consumptions *list =
+                    dg_consumptions_for(&exporter.consumes, arena, record->consumer->event);
+
+                DG_PUSH(arena, list, *record->consumer);
+            }
+    DG_EACH (part, parts) {
+        list_part(&exporter, part);
+        DG_TRY(dg_arena_check(arena, err));
+    }
+    *out = dg_jsonc_compact(root);
+    return DG_OK;
+}

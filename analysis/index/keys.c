@@ -1,0 +1,87 @@
+/* How records are found. A key may find too much, and so ignores case; it never finds too little.
+ */
+#include "analysis/index/part.h"
+
+#include "analysis/brokers/brokers.h"
+#include "analysis/scan/resources.h"
+
+struct dg_str dg_key(struct dg_arena *arena, enum dg_key_kind kind, struct dg_str name)
+{
+    struct dg_digest digest =
+        dg_digest_of(dg_str_format(arena, "%d %.*s", kind, DG_FMT(dg_str_lower(arena, name))));
+
+    return dg_str_copy(arena, (struct dg_str){digest.hex, DG_KEY_DIGITS});
+}
+
+struct keyring {
+    struct dg_arena *arena;
+    struct dg_strs keys;
+};
+
+static void add(struct keyring *ring, enum dg_key_kind kind, struct dg_str name)
+{
+    if (name.len)
+        DG_PUSH(ring->arena, &ring->keys, dg_key(ring->arena, kind, name));
+}
+
+/* A declaration may give a longer form of address, such as an ARN. */
+static void add_address(struct keyring *ring, enum dg_key_kind kind, struct dg_str address)
+{
+    add(ring, kind, address);
+    for (size_t i = 0; address.len && i < DG_BROKER_COUNT; i++)
+        if (dg_brokers[i]->name_in && dg_brokers[i]->name_in(address).len < address.len)
+            add(ring, kind, dg_brokers[i]->name_in(address));
+}
+
+static void add_names(struct keyring *ring, enum dg_key_kind kind, struct dg_str name,
+                      const struct dg_strs *aliases)
+{
+    add(ring, kind, name);
+    DG_EACH (alias, aliases)
+        add(ring, kind, *alias);
+}
+
+static struct dg_strs keys_of(struct dg_arena *arena, struct dg_record record,
+                              enum dg_key_kind named, enum dg_key_kind declared)
+{
+    struct keyring ring = {.arena = arena};
+
+    switch (record.kind) {
+    case DG_EVENT_RECORD:
+        add(&ring, DG_KEY_EVENT, record.event->key);
+        DG_EACH (transport, &record.event->transports)
+            add_address(&ring, named, transport->address);
+        break;
+    case DG_SCHEMA_RECORD:
+        add(&ring, DG_KEY_SCHEMA, record.schema->event);
+        break;
+    case DG_CONSUMER_RECORD:
+        add(&ring, DG_KEY_EVENT, record.consumer->event);
+        add_address(&ring, named, record.consumer->queue);
+        break;
+    case DG_GRAPH_RECORD:
+        DG_EACH (resource, &record.graph->resources)
+            if (dg_resource_is_listed(*resource))
+                add_names(&ring, declared, (*resource)->name, &(*resource)->aliases);
+        break;
+    }
+    dg_strs_sort_unique(&ring.keys);
+    return ring.keys;
+}
+
+struct dg_strs dg_record_keys(struct dg_arena *arena, struct dg_record record)
+{
+    return keys_of(arena, record, DG_KEY_USE, DG_KEY_NAME);
+}
+
+struct dg_strs dg_record_partners(struct dg_arena *arena, struct dg_record record)
+{
+    return keys_of(arena, record, DG_KEY_NAME, DG_KEY_USE);
+}
+
+struct dg_strs dg_record_leads(struct dg_arena *arena, struct dg_record record)
+{
+    bool travels = record.kind == DG_EVENT_RECORD || record.kind == DG_CONSUMER_RECORD;
+
+    return travels ? dg_record_partners(arena, record) : (struct dg_strs){0};
+}

@@ -1,0 +1,125 @@
+#include "bot/mirror/mirror.h"
+
+#include "bot/metrics/metrics.h"
+#include "bot/process/dirs.h"
+#include "vcs/clock/clock.h"
+#include "vcs/git/mirror.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LOCK_POLL_MS = 50 };
+
+const char *dg_mirror_path(struct dg_arena *arena, const char *data_dir, struct dg_str forge,
+                           int64_t repository_id)
+{
+    return dg_str_format(arena, "%s/mirrors/%.*s-%" PRId64 ".git", data_dir, DG_FMT(forge),
+                         repository_id)
+        .ptr;
+}
+
+static int open_lock(struct dg_arena *arena, const char *mirror)
+{
+    return open(dg_str_format(arena, "%s" DG_MIRROR_LOCK, mirror).ptr, O_RDWR | O_CREAT | O_CLOEXEC,
+                0600);
+}
+
+int dg_mirror_seize(struct dg_arena *arena, const char *mirror)
+{
+    int fd = open_lock(arena, mirror);
+
+    if (fd < 0 || flock(fd, LOCK_EX | LOCK_NB) == 0)
+        return fd;
+    close(fd);
+    return -1;
+}
+
+bool dg_mirror_discard(struct dg_arena *arena, const char *mirror)
+{
+    int lock = access(mirror, F_OK) == 0 ? dg_mirror_seize(arena, mirror) : -1;
+
+    if (lock < 0)
+        return false;
+
+    /* Half a mirror must never be taken for a whole one. */
+    const char *doomed = dg_str_format(arena, "%s.old", mirror).ptr;
+    dg_remove_tree(doomed);
+    dg_remove_tree(rename(mirror, doomed) == 0 ? doomed : mirror);
+    close(lock);
+    return true;
+}
+
+static void let_go(void *fd)
+{
+    close(*(int *)fd);
+}
+
+static enum dg_status hold(const char *mirror, const struct dg_errand *errand, struct dg_error *err)
+{
+    struct dg_arena *arena = errand->arena;
+    int *fd = DG_NEW(arena, int);
+
+    DG_TRY(dg_make_private_dir(
+        arena, dg_str_format(arena, "%s/mirrors", errand->settings->data_dir).ptr, err));
+    if (dg_git_is_suspect(arena, mirror) && dg_mirror_discard(arena, mirror)) {
+        dg_log(DG_LOG_WARN, errand->scope, "a damaged mirror was discarded");
+        dg_metrics_count(DG_MIRRORS, DG_S(""), "discarded");
+    }
+    if ((*fd = open_lock(arena, mirror)) < 0)
+        return dg_fail_errno(err, "cannot lock the mirror");
+    dg_arena_defer(arena, let_go, fd);
+    while (flock(*fd, LOCK_SH | LOCK_NB) < 0) {
+        if (errno != EWOULDBLOCK)
+            return dg_fail_errno(err, "cannot lock the mirror");
+        if (!dg_sleep_ms(LOCK_POLL_MS, errand->stop))
+            return dg_fail(err, DG_ESTOPPED, "the fetch was called off");
+    }
+    futimens(*fd, NULL);
+    return DG_OK;
+}
+
+enum dg_status dg_mirror_fetch(struct dg_fetching *job, const struct dg_errand *errand,
+                               struct dg_error *err)
+{
+    const struct dg_account *account = dg_forge_account(errand->forge);
+    const struct dg_limits *limits = &errand->settings->limits;
+    struct dg_task_call call = {limits->fetch_ms, DG_NO_BUDGET, errand->stop,
+                                .scope = errand->scope};
+    struct dg_fetch *request = &job->request;
+    struct dg_remote remote;
+
+    request->mirror =
+        dg_mirror_path(errand->arena, errand->settings->data_dir, dg_cstr(account->name),
+                       dg_session_target(errand->session)->repository_id);
+    DG_TRY(hold(request->mirror, errand, err));
+    DG_TRY(dg_session_remote(&remote, errand->session, err));
+    request->url = remote.url;
+    request->user = remote.user;
+    request->token = remote.token;
+    request->ca_file = account->ca_file;
+    request->proxy = account->proxy;
+    request->pull_ref = request->head ? remote.pull_ref : "";
+    request->max_bytes = (uint64_t)limits->fetch_megabytes * DG_MIB;
+
+    enum dg_status st = dg_task_spawn(&dg_fetch_task, job, errand->arena, &call, err);
+    if (st != DG_OK)
+        dg_session_redact(errand->session, err);
+    /* A server that was slow may be quick next time. */
+    return call.ending == DG_TASK_TIMED_OUT ? DG_EIO : st;
+}
+
+enum dg_status dg_mirror_read(const struct dg_task *task, void *data, const char *mirror,
+                              const struct dg_errand *errand, struct dg_task_call *call,
+                              struct dg_error *err)
+{
+    enum dg_status st = dg_task_spawn(task, data, errand->arena, call, err);
+
+    if (call->ending == DG_TASK_ANSWERED && (st == DG_EIO || st == DG_ENOTFOUND))
+        dg_git_suspect(errand->arena, mirror);
+    return st;
+}

@@ -1,0 +1,25 @@
+/* waive.h: the commands "accept" and "revoke". Private to this folder. */
+#ifndef DG_WAIVE_H
+#define DG_WAIVE_H
+
+#include "bot/review/review.h"
+#include "render/replies.h"
+
+/* One comment, by somebody with write access. */
+struct dg_obeying {
+    struct dg_review *review;
+    const struct dg_comment *comment;
+    enum dg_access access;
+
+    struct dg_buf reply; /* Empty if the report will say all that there is to say. */
+    bool recheck;
+};
+
+/* Takes the first word off the text, which is trimmed. */
+struct dg_str dg_next_word(struct dg_str *text);
+
+/* Each takes what follows the verb. A refusal is a reply, and no failure. */
+enum dg_status dg_obey_accept(struct dg_obeying *obeying, struct dg_str rest, struct dg_error *err);
+enum dg_status dg_obey_revoke(struct dg_obeying *obeying, struct dg_str rest, struct dg_error *err);
+
+#endif

@@ -1,0 +1,11 @@
+/* rounds.h: the jobs that are for no pull request. See struct dg_job. */
+#ifndef DG_ROUNDS_H
+#define DG_ROUNDS_H
+
+#include "bot/index/index.h"
+
+/* Does what the job is for. The errand's forge is NULL if the job has none, or if that is no longer
+ * in the settings. */
+enum dg_status dg_make_round(const struct dg_indexing *round, struct dg_error *err);
+
+#endif

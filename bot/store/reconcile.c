@@ -1,0 +1,147 @@
+/* Compares what a repository has open with what was last reviewed. */
+#include "bot/store/tables.h"
+
+#include <string.h>
+
+int64_t dg_group_number(const struct dg_group *group)
+{
+    enum { DIGITS_THAT_FIT = 15 };
+    int64_t number = 0;
+
+    for (size_t i = 0; i < group->head.len && i < DIGITS_THAT_FIT; i++)
+        number = number * 16 + dg_hex_digit(group->head.ptr[i]);
+    return -number - 1;
+}
+
+enum dg_status dg_store_add_group(int64_t *number, const struct dg_txn *txn, struct dg_str forge,
+                                  struct dg_target target, const struct dg_group *group)
+{
+    *number = target.number = dg_group_number(group);
+    return DG_SQL(NULL, txn,
+                  "INSERT INTO merge_groups (forge, repository_id, number, pull, head, ref, parent,"
+                  " base_branch) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO NOTHING",
+                  DG_KEY(forge, target), DG_INT(group->pull), DG_TEXT(group->head),
+                  DG_TEXT(group->ref), DG_TEXT(group->parent), DG_TEXT(group->base_branch));
+}
+
+enum dg_status dg_store_drop_group(const struct dg_txn *txn, struct dg_str forge,
+                                   struct dg_target target)
+{
+    DG_TRY(DG_SQL(NULL, txn, "DELETE FROM jobs" DG_BY_KEY, DG_KEY(forge, target)));
+    DG_TRY(DG_SQL(NULL, txn, "DELETE FROM pulls" DG_BY_KEY, DG_KEY(forge, target)));
+    return DG_SQL(NULL, txn, "DELETE FROM merge_groups" DG_BY_KEY, DG_KEY(forge, target));
+}
+
+struct comparison {
+    const struct dg_job *job;
+    const struct dg_sighting *sighting;
+    struct dg_nudge nudge;
+    struct dg_strs bases;
+    struct dg_map seen; /* Numbers. */
+    size_t queued;
+};
+
+static enum dg_status find_bases(const struct dg_txn *txn, void *context)
+{
+    struct comparison *c = context;
+    struct dg_rows rows;
+
+    DG_TRY(DG_SQL(&rows, txn,
+                  "SELECT DISTINCT base_branch FROM pulls WHERE forge = ?1 AND repository_id = ?2"
+                  " AND number > 0 AND head <> '' AND touches = 1",
+                  DG_TEXT(c->job->forge), DG_INT(c->job->target.repository_id)));
+    c->bases.len = 0;
+    DG_EACH (row, &rows)
+        DG_PUSH(txn->arena, &c->bases, (*row)[0].text);
+    return DG_OK;
+}
+
+enum dg_status dg_store_bases(struct dg_strs *out, struct dg_store *store, struct dg_arena *arena,
+                              const struct dg_job *job, struct dg_error *err)
+{
+    struct comparison c = {.job = job};
+
+    DG_TRY(dg_db_read(store->db, arena, find_bases, &c, err));
+    *out = c.bases;
+    return DG_OK;
+}
+
+static struct dg_str number_key(const int64_t *number)
+{
+    return (struct dg_str){(const char *)number, sizeof *number};
+}
+
+static enum dg_status queue(const struct dg_txn *txn, struct comparison *c, int64_t number)
+{
+    c->nudge.target.number = number;
+    c->queued++;
+    return dg_store_nudge(txn, &c->nudge);
+}
+
+/* tips is NULL if they do not matter, or were not looked up. */
+static enum dg_status compare(const struct dg_txn *txn, struct comparison *c,
+                              const struct dg_open_pull *pull, const char *tips)
+{
+    struct dg_target target = {c->job->target.repository_id, .number = pull->number};
+    struct dg_memory memory;
+
+    dg_map_add(&c->seen, txn->arena, dg_str_copy(txn->arena, number_key(&pull->number)));
+    DG_TRY(dg_store_recall(&memory, txn, c->job->forge, &target));
+    if (memory.phase == DG_SETTLED && memory.mode == c->sighting->mode &&
+        dg_str_is(pull->head, memory.head) && dg_str_is(pull->base_branch, memory.base_branch) &&
+        (!tips || !memory.last.touches || strcmp(tips, memory.last.tips) == 0))
+        return DG_OK;
+    return queue(txn, c, pull->number);
+}
+
+/* A review of a pull request that is closed forgets it. A commit that has only just been queued
+ * may be missing from the list, so one is forgotten only once it has its verdict. */
+static enum dg_status see_off_the_closed(const struct dg_txn *txn, struct comparison *c)
+{
+    struct dg_target target = c->job->target;
+    struct dg_rows known;
+
+    DG_TRY(DG_SQL(&known, txn,
+                  "SELECT number, phase FROM pulls"
+                  " WHERE forge = ?1 AND repository_id = ?2 AND head <> ''",
+                  DG_TEXT(c->job->forge), DG_INT(target.repository_id)));
+    DG_EACH (row, &known) {
+        target.number = (*row)[0].number;
+        if (dg_map_get(&c->seen, number_key(&target.number)))
+            continue;
+        if (target.number > 0)
+            DG_TRY(queue(txn, c, target.number));
+        else if ((*row)[1].number == DG_SETTLED)
+            DG_TRY(dg_store_drop_group(txn, c->job->forge, target));
+    }
+    return DG_OK;
+}
+
+static enum dg_status reconcile(const struct dg_txn *txn, void *context)
+{
+    struct comparison *c = context;
+
+    c->queued = 0;
+    DG_TRY(dg_store_fence(txn, c->job));
+    DG_EACH (pull, &c->sighting->pulls)
+        DG_TRY(compare(txn, c, pull, dg_map_get(&c->sighting->tips, pull->base_branch)));
+    DG_EACH (group, &c->sighting->groups) {
+        struct dg_open_pull pull = {.head = group->head, .base_branch = group->base_branch};
+
+        DG_TRY(dg_store_add_group(&pull.number, txn, c->job->forge, c->job->target, group));
+        DG_TRY(compare(txn, c, &pull, NULL));
+    }
+    return see_off_the_closed(txn, c);
+}
+
+enum dg_status dg_store_reconcile(size_t *queued, struct dg_store *store, struct dg_arena *arena,
+                                  const struct dg_job *job, const struct dg_sighting *sighting,
+                                  int64_t now, struct dg_error *err)
+{
+    struct comparison c = {job, sighting,
+                           .nudge = {job->forge, job->delivery, job->target, now, job->urgent}};
+
+    DG_TRY(dg_db_transact(store->db, arena, reconcile, &c, err));
+    *queued = c.queued;
+    return DG_OK;
+}

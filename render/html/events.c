@@ -1,0 +1,95 @@
+/* The list of events. */
+#include "render/html/events.h"
+
+#include "analysis/base/url.h"
+
+void dg_html_link_event(struct dg_buf *buf, struct dg_str forge, const struct dg_event *event,
+                        bool to_version)
+{
+    struct dg_arena *arena = buf->arena;
+
+    dg_buf_printf(buf, "<a href=\"event?forge=%s&amp;repository=%s&amp;key=%s",
+                  dg_url_encode(arena, forge), dg_url_encode(arena, event->repository),
+                  dg_url_encode(arena, event->key));
+    if (to_version)
+        dg_buf_printf(buf, "&amp;version=%s", dg_url_encode(arena, event->version));
+    dg_buf_puts(buf, "\">");
+}
+
+static void put_row(struct dg_buf *buf, const struct dg_listed_event *row)
+{
+    const struct dg_event *event = row->event;
+
+    dg_buf_puts(buf, "<li><p>");
+    dg_html_link_event(buf, row->forge, event, false);
+    dg_buf_puts(buf, "<bdi>");
+    dg_html_name(buf, event->key);
+    dg_buf_puts(buf, "</bdi></a> <small>");
+    dg_html_name(buf, event->version);
+    dg_buf_puts(buf, "</small> ");
+    if (event->deprecated)
+        dg_html_badge(buf, DG_TONE_DOUBT, "deprecated");
+    if (event->needs_review)
+        dg_html_badge(buf, DG_TONE_PLAIN, "guessed");
+    if (row->stale)
+        dg_html_badge(buf, DG_TONE_BAD, "stale");
+    dg_buf_printf(buf, "</p><p class=\"count\">%zu consumer%s</p>", row->consumers,
+                  dg_plural(row->consumers));
+    if (event->summary.len) {
+        dg_buf_puts(buf, "<p class=\"wide\">");
+        dg_html_name(buf, event->summary);
+        dg_buf_puts(buf, "</p>");
+    }
+    dg_buf_puts(buf, "<p class=\"wide place\"><bdi>");
+    dg_html_name(buf, event->repository);
+    dg_buf_puts(buf, event->owner.len ? "</bdi> · <bdi>" : "");
+    if (event->owner.len)
+        dg_html_name(buf, event->owner);
+    dg_buf_puts(buf, "</bdi></p></li>\n");
+}
+
+static void put_laggards(struct dg_buf *buf, const struct dg_events_page *page)
+{
+    if (!page->laggards.len)
+        return;
+    dg_buf_printf(buf, "<details class=\"note doubt\"><summary>%zu %s out of date</summary><ul>",
+                  page->laggards.len,
+                  page->laggards.len == 1 ? "repository is" : "repositories are");
+    DG_EACH (laggard, &page->laggards) {
+        dg_buf_puts(buf, "<li>");
+        dg_html_code(buf, laggard->repository);
+        dg_buf_putc(buf, ' ');
+        dg_html_prose(buf, laggard->failure.len ? laggard->failure : DG_S("has yet to be scanned"));
+        dg_buf_puts(buf, "</li>");
+    }
+    dg_buf_puts(buf, "</ul></details>\n");
+}
+
+struct dg_str dg_html_events(struct dg_arena *arena, const struct dg_events_page *page)
+{
+    struct dg_buf buf = dg_html_begin(arena, DG_S("Events"), DG_EVENTS_NAV);
+    const struct dg_paging *paging = &page->paging;
+
+    dg_buf_printf(&buf, "<h1>Events</h1>\n<p class=\"quiet\">%zu %s %zu %s</p>\n", paging->total,
+                  page->query.len ? "found in" : "in", page->repositories,
+                  page->repositories == 1 ? "repository" : "repositories");
+    put_laggards(&buf, page);
+    dg_buf_puts(&buf,
+                "<form role=\"search\"><input type=\"search\" name=\"q\" aria-label=\"Search\" "
+                "placeholder=\"Event, owner, repository or service\" value=\"");
+    if (page->query.len)
+        dg_html_name(&buf, page->query);
+    dg_buf_puts(&buf, "\"><button>Search</button></form>\n");
+    if (!paging->total)
+        dg_buf_printf(&buf, "<div class=\"empty\"><p>%s</p></div>\n",
+                      page->query.len ? "No event has all of those words."
+                                      : "No default branch has an event contract yet.");
+    dg_buf_puts(&buf, paging->total ? "<ul class=\"rows\">\n" : "");
+    for (size_t i = 0; i < paging->count; i++)
+        put_row(&buf, &page->events.at[paging->first + i]);
+    dg_buf_puts(&buf, paging->total ? "</ul>\n" : "");
+    dg_html_pager(
+        &buf, *paging,
+        page->query.len ? dg_str_format(arena, "q=%s", dg_url_encode(arena, page->query)).ptr : "");
+    return dg_html_end(&buf);
+}

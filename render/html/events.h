@@ -1,0 +1,52 @@
+/* events.h: the index as pages: a list of events, and a page for each. */
+#ifndef DG_HTML_EVENTS_H
+#define DG_HTML_EVENTS_H
+
+#include "analysis/delivery/route.h"
+#include "analysis/schema/schema.h"
+#include "render/html/html.h"
+
+enum { DG_EVENTS_PER_PAGE = 100, DG_MAX_ROUTES_DRAWN = 50 };
+
+struct dg_listed_event {
+    const struct dg_event *event;
+    struct dg_str forge;
+    size_t consumers;
+    bool stale;
+};
+
+/* A repository whose part is missing or out of date. */
+struct dg_laggard {
+    struct dg_str repository, failure; /* The second is empty if it has yet to be scanned. */
+};
+
+struct dg_events_page {
+    struct dg_str query;
+    struct DG_VEC(struct dg_listed_event) events; /* All that match. */
+    struct dg_paging paging;
+    size_t repositories;
+    struct DG_VEC(struct dg_laggard) laggards;
+};
+
+struct dg_str dg_html_events(struct dg_arena *arena, const struct dg_events_page *page);
+
+struct dg_event_page {
+    const struct dg_event *event;
+    const struct dg_schema *schema;   /* Or NULL. */
+    const struct dg_catalog *catalog; /* With its other versions, its consumers and their graphs. */
+    struct dg_routes routes;
+    struct dg_report report; /* About those. */
+    struct dg_file_sites sites;
+    struct dg_str forge, failure; /* Of its repository. */
+    int64_t scanned_at;
+};
+
+struct dg_str dg_html_event(struct dg_arena *arena, const struct dg_event_page *page);
+
+/* Opens a link to an event's page, or to that of one version. */
+void dg_html_link_event(struct dg_buf *buf, struct dg_str forge, const struct dg_event *event,
+                        bool to_version);
+
+#define DG_EVENTS_NAV "<a href=\"events\">Events</a>"
+
+#endif

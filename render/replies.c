@@ -1,0 +1,60 @@
+#include "render/replies.h"
+
+#include "analysis/report/policy.h"
+#include "render/escape.h"
+
+#include <inttypes.h>
+
+enum { WORD_BYTES = 80 };
+
+static const char help[] =
+    "driftgate compares the event contracts and broker configuration before and after this change, "
+    "and fails its check if the change would break a consumer.\n\n"
+    "| Command | What it does |\n"
+    "|---|---|\n"
+    "| `/driftgate recheck` | Runs the check again, and restores the report if it was deleted |\n"
+    "| `/driftgate accept ID… REASON` | Lets those findings through on this pull request, for as "
+    "long as they stay the same |\n"
+    "| `/driftgate revoke ID…` | Takes that back |\n"
+    "| `/driftgate help` | Shows this text |\n\n"
+    "A command stands alone on a line of a new comment, and needs write access. "
+    "The policy is `" DG_POLICY_FILE "` on the default branch.";
+
+/* What it is about goes between the two parts, if there are two. */
+static const char *const sayings[][2] = {
+    [DG_SAY_HELP] = {help},
+    [DG_SAY_UNKNOWN_COMMAND] = {"There is no command ",
+                                ". There are `recheck`, `accept`, `revoke` and `help`."},
+    [DG_SAY_MISSPELT_COMMAND] = {"That is not a command, so nothing was done. Did you mean ", "?"},
+    [DG_SAY_TAKES_NOTHING] = {"Nothing was done: ", " stands alone on its line."},
+    [DG_SAY_HOW_TO_ACCEPT] =
+        {"Nothing was accepted. Give the id of each finding and then a reason, "
+         "as in `/driftgate accept 3fa91c2e the ledger has moved already`."},
+    [DG_SAY_HOW_TO_REVOKE] = {"Nothing was revoked. Give only the id of each accepted finding, as "
+                              "in `/driftgate revoke 3fa91c2e`."},
+    [DG_SAY_UNKNOWN_ID] = {"Nothing was accepted: the id ",
+                           " is not that of a finding that blocks in the latest report."},
+    [DG_SAY_AMBIGUOUS_ID] = {"Nothing was accepted: several findings have the id ",
+                             ". One of them must be mended."},
+    [DG_SAY_NOT_ACCEPTED] = {"Nothing was revoked: the id ", " has not been accepted here."},
+    [DG_SAY_ROLE_NEEDED] = {"Nothing was done: the policy leaves that to people with the role ",
+                            " or a higher one."},
+    [DG_SAY_POLICY_UNKNOWN] = {"Nothing was done: the policy could not be fetched, so only an "
+                               "administrator of the repository can do that now."},
+    [DG_SAY_NOT_THE_AUTHOR] = {"Nothing was accepted: the policy leaves that to someone other than "
+                               "the author."},
+};
+
+struct dg_str dg_reply_marker(struct dg_arena *arena, int64_t comment_id)
+{
+    return dg_str_format(arena, "<!-- driftgate-reply %" PRId64 " -->", comment_id);
+}
+
+void dg_reply_say(struct dg_buf *buf, enum dg_answer_kind kind, struct dg_str about)
+{
+    dg_buf_printf(buf, "\n\n%s", sayings[kind][0]);
+    if (sayings[kind][1]) {
+        dg_quote(buf, about, DG_MARKDOWN, WORD_BYTES);
+        dg_buf_puts(buf, sayings[kind][1]);
+    }
+}

@@ -1,0 +1,29 @@
+/* replies.h: what the bot answers to a command, in Markdown. As in markdown.h, no line starts with
+ * "/". */
+#ifndef DG_REPLIES_H
+#define DG_REPLIES_H
+
+#include "analysis/base/buf.h"
+
+enum dg_answer_kind {
+    DG_SAY_HELP,
+    DG_SAY_UNKNOWN_COMMAND,  /* About the word. */
+    DG_SAY_MISSPELT_COMMAND, /* About the command that was probably meant. */
+    DG_SAY_TAKES_NOTHING,    /* About the command. */
+    DG_SAY_HOW_TO_ACCEPT,
+    DG_SAY_HOW_TO_REVOKE,
+    DG_SAY_UNKNOWN_ID, /* These three are about the id. */
+    DG_SAY_AMBIGUOUS_ID,
+    DG_SAY_NOT_ACCEPTED,
+    DG_SAY_ROLE_NEEDED, /* About the role. */
+    DG_SAY_POLICY_UNKNOWN,
+    DG_SAY_NOT_THE_AUTHOR,
+};
+
+/* How the reply to a comment begins, so that a second try can find the first. */
+struct dg_str dg_reply_marker(struct dg_arena *arena, int64_t comment_id);
+
+/* Appends a paragraph. about is untrusted. */
+void dg_reply_say(struct dg_buf *buf, enum dg_answer_kind kind, struct dg_str about);
+
+#endif
