@@ -77,7 +77,7 @@ dg_part(git FOLDERS vcs/git USES dg_doc PkgConfig::git2)
 dg_part(web FOLDERS vcs/web USES dg_doc PkgConfig::curl)
 dg_part(forge FOLDERS vcs/forge USES dg_jsonc dg_clock PkgConfig::curl Threads::Threads)
 dg_part(bot FOLDERS bot/catalog bot/doctor bot/index bot/log bot/metrics bot/mirror bot/pages
-        bot/process bot/review bot/server bot/store bot/verify
+        bot/process bot/review bot/server bot/setup bot/store bot/verify
     USES dg_analysis dg_config dg_forge dg_git dg_render dg_web PkgConfig::microhttpd
         PkgConfig::pq PkgConfig::seccomp PkgConfig::sqlite)
 

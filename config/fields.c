@@ -81,8 +81,8 @@ static enum dg_status read_secret_file(const char **out, struct dg_arena *arena,
     return read_text(out, arena, &content, err);
 }
 
-static enum dg_status read_url(const char **out, struct dg_arena *arena, const struct dg_node *node,
-                               struct dg_error *err)
+enum dg_status dg_fields_read_url(const char **out, struct dg_arena *arena,
+                                  const struct dg_node *node, struct dg_error *err)
 {
     DG_TRY(read_text(out, arena, node, err));
 
@@ -166,7 +166,7 @@ static enum dg_status read_value(void *out, struct dg_arena *arena,
     case DG_FIELD_TEXT:
         return read_text(out, arena, node, err);
     case DG_FIELD_URL:
-        return read_url(out, arena, node, err);
+        return dg_fields_read_url(out, arena, node, err);
     case DG_FIELD_LIST:
         return read_list(out, arena, node, err);
     case DG_FIELD_FLAG:

@@ -38,4 +38,8 @@ enum dg_status dg_fields_read_environment(void *out, struct dg_arena *arena,
                                           const struct dg_field_spec *table, const char *prefix,
                                           struct dg_error *err);
 
+/* One DG_FIELD_URL, from a node that was made by hand. */
+enum dg_status dg_fields_read_url(const char **out, struct dg_arena *arena,
+                                  const struct dg_node *node, struct dg_error *err);
+
 #endif

@@ -150,7 +150,7 @@ static const char *api_url_of(struct dg_arena *arena, const struct dg_account *a
     return dg_str_format(arena, "%s%s", account->url, roots[account->kind]).ptr;
 }
 
-static void fill_in(struct dg_account *account, struct dg_arena *arena)
+void dg_settings_fill_in(struct dg_account *account, struct dg_arena *arena)
 {
     static const char *const homes[] = {
         [DG_GITHUB] = GITHUB_COM, [DG_GITLAB] = "https://gitlab.com", [DG_GITEA] = NULL};
@@ -202,7 +202,7 @@ static enum dg_status add_forge(struct dg_settings *out, struct dg_arena *arena,
                                 struct dg_account account, bool listens, unsigned line,
                                 struct dg_error *err)
 {
-    fill_in(&account, arena);
+    dg_settings_fill_in(&account, arena);
     account.request_ms = out->limits.request_ms;
 
     const char *fault = fault_of(&account, listens);

@@ -62,7 +62,7 @@ static const struct command {
     {"doctor", dg_command_doctor, "Check the daemon's settings, credentials and connections",
      "[--config FILE]", dg_doctor_help},
     {"create-app", dg_command_create_app, "Create the GitHub App, and write its settings",
-     "[OPTION]...", dg_create_app_help},
+     "--public-url URL [OPTION]...", dg_create_app_help},
     {"rules", dg_command_rules, "Print every rule and its severity", "", ""},
 };
 

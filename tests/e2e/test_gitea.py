@@ -1,14 +1,12 @@
 """The story on a real Gitea, and deliveries recorded from one."""
 
-import itertools
 import os
 import re
 import unittest
 from pathlib import Path
 
 from rig import ROOT, shop
-from rig.case import Case
-from rig.gitea import MISSING, Gitea, find_gitea
+from rig.case import Case, GiteaCase
 from rig.messages import reply, send
 from rig.service import Service, route
 from story import Story
@@ -16,31 +14,7 @@ from story import Story
 RECORDINGS = ROOT / os.environ.get("DRIFTGATE_TEST_DATA", "../shared/data") / "gitea-webhooks"
 
 
-class OnRealGitea(Story, Case):
-    """One server for the class, since it takes seconds to start, and a repository for each test."""
-
-    # The runner starts the slowest classes first.
-    slow = True
-    _serial = itertools.count(1)
-
-    @classmethod
-    def setUpClass(cls):
-        executable = find_gitea()
-        if not executable:
-            required = os.environ.get("DRIFTGATE_REQUIRE_GITEA") == "1"
-            raise (AssertionError if required else unittest.SkipTest)(MISSING)
-        cls.gitea = Gitea(executable)
-        cls.addClassCleanup(cls.gitea.close)
-
-    def make_forge(self):
-        self.repository_name = f"acme/shop-{next(self._serial)}"
-        self.gitea.pulls.clear()
-        return self.gitea
-
-    def create_shop(self, files=None):
-        super().create_shop(files)
-        self.addCleanup(self.repository.remove_hooks)
-
+class OnRealGitea(Story, GiteaCase):
     def test_a_stacked_pull_request_is_reviewed_when_gitea_retargets_it_in_silence(self):
         self.start(limits={"lag_seconds": 20})
         parent = self.propose(shop.HARMLESS, branch="parent")

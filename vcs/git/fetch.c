@@ -65,6 +65,13 @@ static bool blames_mirror(const git_error *error)
     return false;
 }
 
+static enum dg_status fail_transfer(const struct transfer *t)
+{
+    if (blames_mirror(git_error_last()))
+        dg_git_suspect(t->arena, t->fetch->mirror);
+    return dg_fail_git(t->err, "cannot fetch %s", t->fetch->url);
+}
+
 static enum dg_status transfer(struct transfer *t, char **refspecs, size_t count)
 {
     git_fetch_options options;
@@ -88,11 +95,7 @@ static enum dg_status transfer(struct transfer *t, char **refspecs, size_t count
         return t->refusal;
     if (result == GIT_EAUTH)
         return dg_fail(t->err, DG_EDENIED, "the git server refused the token");
-    if (result >= 0)
-        return DG_OK;
-    if (blames_mirror(git_error_last()))
-        dg_git_suspect(t->arena, t->fetch->mirror);
-    return dg_fail_git(t->err, "cannot fetch %s", t->fetch->url);
+    return result < 0 ? fail_transfer(t) : DG_OK;
 }
 
 /* Refs are kept only so that the next fetch can say what it has. Naming them by digest keeps the
@@ -197,7 +200,7 @@ enum dg_status dg_git_fetch(struct dg_fetched *out, struct dg_arena *arena,
     DG_TRY(configure(fetch, err));
     DG_TRY(dg_git_mirror(&t.git, arena, fetch->mirror, err));
     if (git_remote_create_anonymous(&t.remote, t.git, url_with_token(arena, fetch)) < 0)
-        return dg_fail_git(err, "cannot fetch %s", fetch->url);
+        return fail_transfer(&t);
 
     enum dg_status st = fetch_refs(out, &t);
     if (st == DG_OK && *fetch->head && !has_commit(&t, fetch->head))

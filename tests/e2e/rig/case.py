@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
+import os
+import re
 import shutil
 import tempfile
 import unittest
@@ -10,15 +13,25 @@ from pathlib import Path
 from . import shop
 from .daemon import Daemon
 from .forge import CHECK
+from .gitea import MISSING, Gitea, find_gitea
 from .github import GitHub
 from .service import Elsewhere
 from .standin import StandIn
+
+
+def need(program, complaint):
+    """Gives a server's path. Without it a test is skipped, or in CI fails."""
+    if not program:
+        required = os.environ.get("DRIFTGATE_REQUIRE_SERVERS") == "1"
+        raise (AssertionError if required else unittest.SkipTest)(complaint)
+    return program
 
 
 class Case(unittest.TestCase):
     """Whatever a test asserts, it also fails if the daemon leaks or the forge objects."""
 
     forge_class: type = GitHub
+    owner = "acme"
     repository_name = "acme/shop"
     maxDiff = None
 
@@ -56,7 +69,7 @@ class Case(unittest.TestCase):
     def start(self, files=None, **settings):
         """Starts the daemon, and creates the shop with any further `files`."""
         self.daemon.configure(**settings)
-        self.daemon.start()
+        self.daemon.start(settle=True)
         self.create_shop(files)
 
     def create_shop(self, files=None):
@@ -133,5 +146,48 @@ class Case(unittest.TestCase):
         self.assertEqual(pull.statuses()[earlier].outcome, "pending")
         return value
 
+    def turns(self, pull, outcome):
+        """Waits for a verdict that nothing on the pull request itself has asked for."""
+        self.daemon.until(lambda: pull.verdict() and pull.verdict().outcome == outcome,
+                          f"the check to have {outcome}")
+        self.assertEqual(self.verdict(pull).outcome, outcome)
+
+    def command(self, pull, text, author="writer"):
+        """Comments, and waits until that has been dealt with. Gives the bot's reply, if any."""
+        comment = pull.comment(author, text)
+        self.daemon.until(lambda: pull.reactions(comment), "the command to be seen")
+        self.daemon.settle()
+        return next((each.body for each in pull.bot_comments()
+                     if each.body.startswith(f"<!-- driftgate-reply {comment} ")), None)
+
+    def ids(self, pull):
+        """Of the findings that the report shows outside its fold."""
+        return re.findall(r"· id `([0-9a-f]{8})`",
+                          self.report(pull).body.split("\n<details><summary>")[0])
+
     def recheck(self, pull, author="writer"):
         return self.assert_runs_again(pull, lambda: pull.comment(author, "/driftgate recheck"))
+
+
+class GiteaCase(Case):
+    """One real server for the class, since it takes seconds to start; an owner for each test."""
+
+    # The runner starts the slowest classes first.
+    slow = True
+    _serial = itertools.count(1)
+
+    @classmethod
+    def setUpClass(cls):
+        cls.gitea = Gitea(need(find_gitea(), MISSING))
+        cls.addClassCleanup(cls.gitea.close)
+
+    def make_forge(self):
+        self.owner = self.gitea.owner = f"acme-{next(self._serial)}"
+        self.repository_name = f"{self.owner}/shop-{next(self._serial)}"
+        self.gitea.pulls.clear()
+        return self.gitea
+
+    def _finish(self):
+        while self.gitea.repositories:
+            self.gitea.repositories.pop().remove_hooks()
+        super()._finish()

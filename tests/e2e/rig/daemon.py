@@ -13,7 +13,7 @@ from typing import Any, Callable, Mapping, Optional, TypeVar
 
 from . import ROOT, process
 from .forge import Forge
-from .messages import send
+from .messages import Response, send
 from .wait import PATIENCE, until
 
 T = TypeVar("T")
@@ -34,7 +34,8 @@ def _environment(home: Path, extra: Optional[Mapping[str, str]]) -> dict[str, st
 
 
 class Daemon:
-    def __init__(self, directory: Path, forge: Forge):
+    def __init__(self, directory: Path, forge: Forge, executable: Path = EXECUTABLE):
+        self.executable = executable
         self.directory = directory
         self.forge = forge
         self.config = directory / "settings.yml"
@@ -56,21 +57,23 @@ class Daemon:
             **top_level}, indent=2) + "\n")
 
     def start(self, environment: Optional[Mapping[str, str]] = None, with_file: bool = True,
-              hook: Optional[str] = None) -> None:
+              hook: Optional[str] = None, settle: bool = False) -> None:
         """Returns once the daemon listens and the forge's webhook points at it."""
         earlier = len(self.logged("listening"))
-        argv = [str(EXECUTABLE), "serve"] + (["--config", str(self.config)] if with_file else [])
+        argv = [str(self.executable), "serve"] + (["--config", str(self.config)] if with_file else [])
         with open(self.log_file, "ab") as log:
             self.process = process.spawn(argv, stdout=log, stderr=log, cwd=self.directory,
                                          env=_environment(self.directory, environment))
         ready = self.until(lambda: self.logged("listening")[earlier:], "the daemon to listen")
         self.url = "http://" + ready[0]["address"]
         self.forge.hook_url = f"{self.url}/webhook/{hook or self.forge.kind}"
+        if settle:
+            self.settle()
 
     def run(self, *arguments: str,
             environment: Optional[Mapping[str, str]] = None) -> subprocess.CompletedProcess:
         """Runs a command to its end. Its output joins the log, and is audited with it."""
-        done = subprocess.run([str(EXECUTABLE), *arguments], stdin=subprocess.DEVNULL,
+        done = subprocess.run([str(self.executable), *arguments], stdin=subprocess.DEVNULL,
                               capture_output=True, encoding="utf-8", errors="replace",
                               cwd=self.directory, timeout=PATIENCE,
                               env=_environment(self.directory, environment))
@@ -94,6 +97,20 @@ class Daemon:
 
     def outcomes(self) -> list[str]:
         return [entry["outcome"] for entry in self.logged("review finished")]
+
+    def get(self, path: str, token: Optional[str] = None) -> Response:
+        return send("GET", self.url + path,
+                    headers={"Authorization": f"Bearer {token}"} if token else {})
+
+    def restart(self) -> None:
+        """On the same port, where a real forge's webhooks still point."""
+        self.stop()
+        self.start_again()
+
+    def start_again(self) -> None:
+        settings = json.loads(self.config.read_text())
+        self.config.write_text(json.dumps({**settings, "listen": self.url.partition("//")[2]}))
+        self.start(settle=True)
 
     def jobs(self) -> int:
         response = send("GET", self.url + "/healthz")

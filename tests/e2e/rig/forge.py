@@ -31,6 +31,7 @@ class Status:
     sha: str
     state: str
     description: str
+    link: str = ""
 
     @property
     def outcome(self) -> str:
@@ -60,8 +61,8 @@ class Forge(ABC):
         """Everything given to the daemon so far that it must not repeat."""
 
     @abstractmethod
-    def create_repository(self, name: str, files: Changes) -> Repository:
-        """A private repository with a webhook, whose main branch requires the check."""
+    def create_repository(self, name: str, files: Changes, public: bool = False) -> Repository:
+        """A repository with a webhook, whose main branch requires the check."""
 
     @abstractmethod
     def published(self) -> list[str]:
@@ -108,6 +109,14 @@ class Repository(ABC):
     @abstractmethod
     def rename(self, name: str) -> None:
         """Gives the repository a new OWNER/NAME under the same owner."""
+
+    @abstractmethod
+    def archive(self) -> None:
+        """Makes it read-only for good."""
+
+    @abstractmethod
+    def set_public(self, public: bool) -> None:
+        """Changes who may read it."""
 
     @abstractmethod
     def statuses(self, sha: str) -> list[Status]:

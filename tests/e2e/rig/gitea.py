@@ -9,7 +9,6 @@ import os
 import pwd
 import secrets
 import shutil
-import socket
 import subprocess
 import tempfile
 from pathlib import Path
@@ -58,12 +57,6 @@ def find_gitea() -> Optional[str]:
     return shutil.which(os.environ.get("DRIFTGATE_GITEA") or "gitea")
 
 
-def _free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
 class Gitea(Forge):
     kind = "gitea"
 
@@ -72,6 +65,8 @@ class Gitea(Forge):
         self.webhook_secret = "hook-" + secrets.token_hex(16)
         self.tokens: dict[str, str] = {}
         self.pulls: list[GiteaPull] = []
+        self.repositories: list[GiteaRepository] = []
+        self.owner = "*"  # The one whose repositories the bot is to serve.
         self._owners: set[str] = set()
         self._server: Optional[subprocess.Popen] = None
         # Not below a caller's directory, which the account that Gitea runs as may not enter.
@@ -86,7 +81,7 @@ class Gitea(Forge):
             raise
 
     def _start(self, executable: str) -> None:
-        port = _free_port()
+        port = process.free_port()
         self.url = f"http://127.0.0.1:{port}"
         config = self.home / "app.ini"
         config.write_text(APP_INI.format(home=self.home, port=port))
@@ -112,7 +107,7 @@ class Gitea(Forge):
         with open(self.home / "gitea.log", "wb") as log:
             self._server = process.spawn(gitea + ["web"], stdout=log, stderr=log, **options)
         until(self._answers, "Gitea to start", 3 * PATIENCE)
-        self._create_token("maintainer", ["all"])
+        self.tokens["maintainer"] = self.make_token("maintainer", ["all"])
 
     def _answers(self) -> bool:
         if self._server and self._server.poll() is not None:
@@ -126,13 +121,12 @@ class Gitea(Forge):
                                           "password": self.password, "must_change_password": False})
         # The bot gets the least that works, so that the tests prove that it does.
         least = ["write:repository", "write:issue", "read:user"]
-        self._create_token(name, least if name == self.bot else ["all"])
+        self.tokens[name] = self.make_token(name, least if name == self.bot else ["all"])
 
-    def _create_token(self, name: str, scopes: list[str]) -> None:
+    def make_token(self, name: str, scopes: list[str], title: str = "tests") -> str:
         login = "Basic " + base64.b64encode(f"{name}:{self.password}".encode()).decode()
-        body = {"name": "tests", "scopes": scopes}
-        self.tokens[name] = self.request("POST", f"/users/{name}/tokens", body,
-                                         login).json()["sha1"]
+        body = {"name": title, "scopes": scopes}
+        return self.request("POST", f"/users/{name}/tokens", body, login).json()["sha1"]
 
     def log(self) -> str:
         # Leaves out the tests' own polling, and Gitea's calls to itself.
@@ -159,7 +153,7 @@ class Gitea(Forge):
 
     def settings(self) -> dict[str, Any]:
         return {"kind": self.kind, "url": self.url, "webhook_secret": self.webhook_secret,
-                "token": self.tokens[self.bot]}
+                "token": self.tokens[self.bot], "repositories": [f"{self.owner}/*"]}
 
     def secrets(self) -> list[str]:
         return [self.webhook_secret, self.tokens[self.bot]]
@@ -168,13 +162,13 @@ class Gitea(Forge):
         return ([comment.body for pull in self.pulls for comment in pull.bot_comments()]
                 + [status.description for pull in self.pulls for status in pull.statuses()])
 
-    def create_repository(self, name: str, files: Changes) -> GiteaRepository:
+    def create_repository(self, name: str, files: Changes, public: bool = False) -> GiteaRepository:
         owner, _, short = name.partition("/")
         if owner not in self._owners:
             self.api("POST", "/orgs", {"username": owner})
             self._owners.add(owner)
         self.api("POST", f"/orgs/{owner}/repos",
-                 {"name": short, "private": True, "default_branch": "main"})
+                 {"name": short, "private": not public, "default_branch": "main"})
         repository = GiteaRepository(self, name, "writer")
         for account, permission in (("writer", "write"), ("reader", "read"), (self.bot, "write")):
             repository.api("PUT", f"/collaborators/{account}", {"permission": permission})
@@ -182,12 +176,13 @@ class Gitea(Forge):
         until(lambda: not repository.api("GET", "")["empty"], "Gitea to notice the first push")
         repository.api("POST", "/branch_protections", {
             "rule_name": "main", "enable_status_check": True, "status_check_contexts": [CHECK],
-            "block_admin_merge_override": True})
+            "block_admin_merge_override": True, "enable_push": True})
         if self.hook_url:
             repository.api("POST", "/hooks", {
                 "type": "gitea", "active": True, "events": ["pull_request", "push"],
                 "config": {"url": self.hook_url, "content_type": "json",
                            "secret": self.webhook_secret}})
+        self.repositories.append(repository)
         return repository
 
 
@@ -228,6 +223,12 @@ class GiteaRepository(Repository):
         self.api("PATCH", "", {"name": name.partition("/")[2]})
         self.name = name
 
+    def archive(self) -> None:
+        self.api("PATCH", "", {"archived": True})
+
+    def set_public(self, public: bool) -> None:
+        self.api("PATCH", "", {"private": not public})
+
     def remove_hooks(self) -> None:
         """Stops late deliveries to a daemon's port, which may soon belong to something else."""
         for hook in self.api("GET", "/hooks"):
@@ -235,7 +236,8 @@ class GiteaRepository(Repository):
 
     def statuses(self, sha: str) -> list[Status]:
         listed = self.api("GET", f"/statuses/{sha}?limit=50") or []
-        return [Status(each["context"], sha, each["status"], each["description"])
+        return [Status(each["context"], sha, each["status"], each["description"],
+                       each["target_url"])
                 for each in sorted(listed, key=lambda each: each["id"])]
 
 

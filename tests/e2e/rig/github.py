@@ -31,6 +31,7 @@ class GitHub(StandIn):
     kind = "github"
     pull_ref = "refs/pull/{}/head"
     pull_page = "pull"
+    content_limit = 80
 
     def __init__(self, *arguments: Any, **options: Any):
         super().__init__(*arguments, **options)
@@ -63,7 +64,8 @@ class GitHub(StandIn):
 
     def show_repository(self, repository: HostedRepository) -> dict[str, Any]:
         owner, _, name = repository.name.partition("/")
-        return {"id": repository.id, "name": name, "full_name": repository.name, "private": True,
+        return {"id": repository.id, "name": name, "full_name": repository.name,
+                "private": not repository.public, "archived": repository.archived,
                 "owner": {"login": owner}, "fork": bool(repository.parent),
                 "default_branch": "main", "url": f"{self.url}{API}/repos/{repository.name}",
                 "html_url": f"{self.url}/{repository.name}",
@@ -123,6 +125,20 @@ class GitHub(StandIn):
         self.emit("push", {"ref": f"refs/heads/{branch}", "before": "0" * 40, "after": sha,
                            "deleted": False, "commits": [], **self.envelope(repository, "writer")})
 
+    def enqueue(self, pull: HostedPull, behind: Optional[str] = None) -> str:
+        """Makes a merge queue's commit for the pull request, on the base or on another's."""
+        git = pull.repository.git
+        parent = behind or git.resolve(pull.base)
+        ref = f"refs/heads/gh-readonly-queue/{pull.base}/pr-{pull.number}-{parent}"
+        with self.action():
+            sha = git.merge(parent, pull.head, ref)
+            assert sha
+            self.emit("merge_group", {
+                "action": "checks_requested", **self.envelope(pull.repository, "maintainer"),
+                "merge_group": {"head_sha": sha, "head_ref": ref, "base_sha": parent,
+                                "base_ref": f"refs/heads/{pull.base}"}})
+        return sha
+
     # What every API call goes through.
 
     def authorise(self, request: Request, token: str,
@@ -164,7 +180,8 @@ class GitHub(StandIn):
                    "x-ratelimit-reset": str(int(time.time()) + 3600)}
         if left < 0:
             raise Violation(403, "API rate limit exceeded", headers)
-        if request.operation in ("create_comment", "react") and self.spend("content", 80, 60) < 0:
+        if (request.operation in ("create_comment", "react")
+                and self.spend("content", self.content_limit, 60) < 0):
             raise Violation(403, "You have exceeded a secondary rate limit", {"retry-after": "60"})
         return headers
 
@@ -188,6 +205,22 @@ class GitHub(StandIn):
     @route("GET", R, "read_repository")
     def get_repository(self, request, repository):
         return reply(200, self.show_repository(repository))
+
+    @route("GET", API + "/user/repos", "list_repositories")
+    def list_repositories(self, request):
+        return reply(200, *self.page(request, [self.show_repository(each)
+                                               for each in self.served()]))
+
+    @route("GET", R + "/branches/(?P<branch>.+)", "read_branch")
+    def get_branch(self, request, repository, branch):
+        return reply(200, {"name": branch, "commit": {"sha": self.tip(repository, branch)}})
+
+    @route("GET", R + "/git/matching-refs/(?P<prefix>.+)", "list_refs")
+    def list_refs(self, request, repository, prefix):
+        lines = repository.git.run("for-each-ref", "--format=%(refname) %(objectname)",
+                                   "refs/" + prefix).splitlines()
+        return reply(200, [{"ref": ref, "object": {"type": "commit", "sha": sha}}
+                           for ref, sha in map(str.split, lines)])
 
     @route("GET", R + "/pulls", "list_pulls")
     def list_pulls(self, request, repository):
@@ -273,7 +306,8 @@ class GitHub(StandIn):
         require((body.get("target_url") or "http").startswith("http"), "target_url must be a URL")
         require(sum(status.name == name for status in repository.statuses(sha)) < 1000,
                 "This SHA and context has reached the maximum number of statuses")
-        repository.history.append(Status(name, sha, body["state"], description))
+        repository.history.append(Status(name, sha, body["state"], description,
+                                         body.get("target_url") or ""))
         shown = {"id": next(self.ids), "sha": sha, "state": body["state"], "context": name,
                  "description": description}
         self.emit("status", {**shown, **self.envelope(repository, self.bot)})

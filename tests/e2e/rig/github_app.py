@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import json
 import secrets
 import time
 from dataclasses import dataclass, field
 from typing import Any, Optional
-from urllib.parse import unquote
+from urllib.parse import parse_qs, unquote
 
 from .forge import CHECK, Comment, Status
 from .github import API, GitHub, R, require
 from .keys import app_key
-from .messages import Refusal, Request, Violation, reply
+from .messages import Refusal, Request, Response, Violation, reply
 from .service import route
 from .standin import HostedPull, HostedRepository
 
@@ -20,13 +21,14 @@ CLIENT_ID = "Iv23.driftgate"
 INSTALLATION_ID = 77001
 
 GRANTED = {"checks": "write", "contents": "read", "issues": "read", "metadata": "read",
-           "pull_requests": "write"}
+           "merge_queues": "read", "pull_requests": "write"}
+EVENTS = ["issue_comment", "merge_group", "pull_request", "push", "repository"]
 NEEDED = {"read_pull": ("pull_requests", "read"), "list_pulls": ("pull_requests", "read"),
           "list_comments": ("pull_requests", "read"), "read_comment": ("pull_requests", "read"),
           "create_comment": ("pull_requests", "write"), "edit_comment": ("pull_requests", "write"),
           "react": ("pull_requests", "write"), "read_status": ("checks", "read"),
           "set_status": ("checks", "write")}
-BY_JWT = ("identify_app", "find_installation", "create_token")
+BY_JWT = ("identify_app", "find_installation", "list_installations", "read_hook", "create_token")
 CONCLUSIONS = ("success", "failure", "neutral", "skipped", "cancelled", "timed_out",
                "action_required")
 
@@ -100,6 +102,8 @@ class GitHubApp(GitHub):
         self.key_file.write_text(self.key.pem)
         self.grants: dict[str, Grant] = {}
         self.runs: list[CheckRun] = []
+        self.granted, self.events = dict(GRANTED), list(EVENTS)
+        self.manifests: dict[str, dict[str, Any]] = {}
         self._jwts: set[str] = set()
 
     def settings(self) -> dict[str, Any]:
@@ -119,7 +123,13 @@ class GitHubApp(GitHub):
 
     def show_app(self) -> dict[str, Any]:
         return {"id": APP_ID, "slug": "driftgate", "name": "Contract gate", "client_id": CLIENT_ID,
-                "permissions": GRANTED}
+                "permissions": self.granted, "events": self.events,
+                "html_url": f"{self.url}/github-apps/driftgate"}
+
+    def show_installation(self) -> dict[str, Any]:
+        return {"id": INSTALLATION_ID, "app_id": APP_ID, "app_slug": "driftgate",
+                "account": {"login": "acme"}, "permissions": self.granted, "events": self.events,
+                "suspended_at": None}
 
     def show_comment(self, pull: HostedPull, comment: Comment) -> dict[str, Any]:
         app = self.show_app() if comment.author == self.bot else None
@@ -173,8 +183,49 @@ class GitHubApp(GitHub):
 
     @route("GET", R + "/installation", "find_installation")
     def get_installation(self, request, repository):
-        return reply(200, {"id": INSTALLATION_ID, "app_id": APP_ID, "app_slug": "driftgate",
-                           "permissions": GRANTED})
+        return reply(200, self.show_installation())
+
+    @route("GET", API + "/app/installations", "list_installations")
+    def list_installations(self, request):
+        return reply(200, [self.show_installation()])
+
+    @route("GET", API + "/installation/repositories", "list_repositories")
+    def list_installed(self, request):
+        shown, links = self.page(request, [self.show_repository(each) for each in self.served()])
+        return reply(200, {"total_count": len(self.served()), "repositories": shown}, links)
+
+    @route("GET", API + "/app/hook/config", "read_hook")
+    def get_hook(self, request):
+        return reply(200, {"content_type": "json", "insecure_ssl": "0", "secret": "********",
+                           "url": "https://driftgate.example.com/webhook/github"})
+
+    @route("GET", API + "/app/hook/deliveries", "read_hook")
+    def list_deliveries(self, request):
+        return reply(200, [])
+
+    # The manifest flow, in which nobody has a token yet.
+
+    def call_api(self, request, handler, arguments):
+        if request.operation in ("register_app", "convert_manifest"):
+            return handler(request, **arguments)
+        return super().call_api(request, handler, arguments)
+
+    @route("POST", "(/organizations/[^/]+)?/settings/apps/new", "register_app")
+    def register_app(self, request):
+        manifest = json.loads(parse_qs(request.body.decode())["manifest"][0])
+        require(manifest.get("url") and manifest["hook_attributes"]["url"], "url")
+        code = secrets.token_hex(20)
+        self.manifests[code] = manifest
+        self.granted, self.events = manifest["default_permissions"], manifest["default_events"]
+        back = f"{manifest['redirect_url']}?code={code}&state={request.query['state']}"
+        return Response(302, {"Location": back})
+
+    @route("POST", API + "/app-manifests/(?P<code>[^/]+)/conversions", "convert_manifest")
+    def convert_manifest(self, request, code):
+        if not self.manifests.pop(code, None):
+            raise Refusal(404, "Not Found")
+        return reply(201, {**self.show_app(), "pem": self.key.pem,
+                           "webhook_secret": self.webhook_secret})
 
     @route("POST", API + r"/app/installations/(?P<installation>\d+)/access_tokens", "create_token")
     def create_token(self, request, installation):

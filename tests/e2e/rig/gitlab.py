@@ -99,7 +99,8 @@ class GitLab(StandIn):
 
     def show_project(self, project: HostedRepository) -> dict[str, Any]:
         return {"id": project.id, "path_with_namespace": project.name, "default_branch": "main",
-                "web_url": f"{self.url}/{project.name}"}
+                "web_url": f"{self.url}/{project.name}", "archived": project.archived,
+                "visibility": "public" if project.public else "private"}
 
     def show_request(self, pull: HostedPull) -> dict[str, Any]:
         return {"id": pull.id, "iid": pull.number, "title": pull.title, "draft": False,
@@ -200,6 +201,23 @@ class GitLab(StandIn):
     def get_project(self, request, project):
         return reply(200, {**self.show_project(project),
                            "only_allow_merge_if_pipeline_succeeds": project.protected})
+
+    @route("GET", API + "/personal_access_tokens/self", "read_token")
+    def get_token(self, request):
+        return reply(200, {"scopes": ["api"], "active": True})
+
+    @route("GET", API + "/projects", "list_repositories")
+    def list_projects(self, request):
+        return reply(200, [self.show_project(each) for each in self.served()])
+
+    @route("GET", P + "/repository/branches/(?P<branch>[^/]+)", "read_branch")
+    def get_branch(self, request, project, branch):
+        return reply(200, {"name": unquote(branch), "commit": {"id": self.tip(project, branch)}})
+
+    @route("GET", P + "/merge_requests", "list_pulls")
+    def list_merge_requests(self, request, project):
+        return reply(200, [{**self.show_request(pull), "sha": pull.head}
+                           for pull in project.pulls if pull.state == "open"])
 
     @route("GET", M, "read_pull")
     def get_merge_request(self, request, pull):

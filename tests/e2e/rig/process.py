@@ -6,6 +6,7 @@ import atexit
 import contextlib
 import os
 import signal
+import socket
 import subprocess
 import time
 from pathlib import Path
@@ -14,6 +15,12 @@ from typing import Any, Callable, Optional, Sequence
 from .wait import until
 
 _running: list[subprocess.Popen] = []
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
 
 
 def spawn(argv: Sequence[str], **options: Any) -> subprocess.Popen:

@@ -17,6 +17,7 @@ from abc import abstractmethod
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Callable, Iterator, Optional
+from urllib.parse import unquote
 
 from . import git
 from .forge import CHECK, Comment, Forge, Pull, Repository, Status
@@ -89,10 +90,22 @@ class StandIn(Service, Forge):
             yield
         self.outbox.flush()
 
-    def create_repository(self, name: str, files: git.Changes) -> HostedRepository:
-        repository = HostedRepository(self, name)
-        repository.git.commit("main", files, None, "Open the shop")
+    def create_repository(self, name: str, files: git.Changes,
+                          public: bool = False) -> HostedRepository:
+        with self.lock:
+            repository = HostedRepository(self, name)
+            repository.public = public
+            repository.git.commit("main", files, None, "Open the shop")
         return repository
+
+    def served(self) -> list[HostedRepository]:
+        return [repository for repository in self.repositories if not repository.parent]
+
+    def tip(self, repository: HostedRepository, branch: str) -> str:
+        sha = repository.git.resolve("refs/heads/" + unquote(branch))
+        if not sha:
+            raise Refusal(404, "Branch not found")
+        return sha
 
     def secrets(self) -> list[str]:
         return [self.webhook_secret, *self._git_logins]
@@ -218,6 +231,7 @@ class HostedRepository(Repository):
         self.pulls: list[HostedPull] = []
         self.history: list[Status] = []
         self.protected = not parent
+        self.public = self.archived = False
         self.required_check = CHECK
         self.roles = ({"reader": "maintain", forge.bot: "write"} if parent else
                       {"maintainer": "maintain", "writer": "write", "reader": "read",
@@ -250,6 +264,12 @@ class HostedRepository(Repository):
         with self.forge.action():
             self.old_names.append(self.name)
             self.name = name
+
+    def archive(self) -> None:
+        self.archived = True
+
+    def set_public(self, public: bool) -> None:
+        self.public = public
 
     def statuses(self, sha: str) -> list[Status]:
         return [status for status in self.history if status.sha == sha]
