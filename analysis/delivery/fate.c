@@ -3,7 +3,7 @@
 
 #include "analysis/doc/build.h"
 
-static const struct dg_node *at_path(const struct dg_node *node, struct dg_str path)
+const struct dg_node *dg_value_at(const struct dg_node *node, struct dg_str path)
 {
     struct dg_str step;
 
@@ -18,7 +18,7 @@ static const struct dg_node *headers_of(struct dg_arena *arena, const struct dg_
     struct dg_nodes headers = {0};
 
     DG_EACH (path, &transport->headers) {
-        const struct dg_node *value = at_path(payload, *path);
+        const struct dg_node *value = dg_value_at(payload, *path);
 
         if (value && value->kind >= DG_BOOL && value->kind <= DG_STRING)
             dg_build_set(&headers, arena, *path, *value);

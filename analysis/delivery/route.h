@@ -65,6 +65,9 @@ void dg_find_routes(struct dg_routes *out, struct dg_arena *arena, const struct 
 /* Fills in the fates and where failures go. Takes the work done from *steps_left. */
 void dg_route_examples(struct dg_route *route, struct dg_arena *arena, int64_t *steps_left);
 
+/* What a payload has at a dotted path; or NULL. */
+const struct dg_node *dg_value_at(const struct dg_node *node, struct dg_str path);
+
 struct dg_messages DG_VEC(struct dg_fate);
 
 /* The event's valid examples as the transport publishes them, or else one message of which only

@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-enum dg_status dg_make_private_dir(struct dg_arena *arena, const char *path, struct dg_error *err)
+enum dg_status dg_make_dir(struct dg_arena *arena, const char *path, mode_t mode,
+                           struct dg_error *err)
 {
     struct dg_str whole = dg_cstr(path);
 
@@ -14,10 +15,15 @@ enum dg_status dg_make_private_dir(struct dg_arena *arena, const char *path, str
             continue;
 
         const char *part = dg_str_copy(arena, dg_str_slice(whole, 0, end)).ptr;
-        if (mkdir(part, 0700) < 0 && errno != EEXIST)
+        if (mkdir(part, mode) < 0 && errno != EEXIST)
             return dg_fail_errno(err, "cannot make the directory %s", part);
     }
     return DG_OK;
+}
+
+enum dg_status dg_make_private_dir(struct dg_arena *arena, const char *path, struct dg_error *err)
+{
+    return dg_make_dir(arena, path, 0700, err);
 }
 
 static int remove_entry(const char *path, const struct stat *info, int type, struct FTW *where)

@@ -1,10 +1,14 @@
-/* dirs.h: directories that only the daemon's user may enter. */
+/* dirs.h: makes and removes directories. */
 #ifndef DG_DIRS_H
 #define DG_DIRS_H
 
 #include "analysis/base/str.h"
 
-/* Makes the directory and any missing parents. One that exists is left as it is. */
+#include <sys/types.h>
+
+/* Makes the directory and any above it that are missing. The second, for their owner alone. */
+enum dg_status dg_make_dir(struct dg_arena *arena, const char *path, mode_t mode,
+                           struct dg_error *err);
 enum dg_status dg_make_private_dir(struct dg_arena *arena, const char *path, struct dg_error *err);
 
 /* Deletes as much as it can of a directory and all below it. Follows no link. */

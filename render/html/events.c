@@ -70,9 +70,9 @@ struct dg_str dg_html_events(struct dg_arena *arena, const struct dg_events_page
     struct dg_buf buf = dg_html_begin(arena, DG_S("Events"), DG_EVENTS_NAV);
     const struct dg_paging *paging = &page->paging;
 
-    dg_buf_printf(&buf, "<h1>Events</h1>\n<p class=\"quiet\">%zu %s %zu %s</p>\n", paging->total,
-                  page->query.len ? "found in" : "in", page->repositories,
-                  page->repositories == 1 ? "repository" : "repositories");
+    dg_buf_printf(&buf, "<h1>Events</h1>\n<p class=\"quiet\">%zu event%s %s %zu %s</p>\n",
+                  paging->total, dg_plural(paging->total), page->query.len ? "found in" : "in",
+                  page->repositories, page->repositories == 1 ? "repository" : "repositories");
     put_laggards(&buf, page);
     dg_buf_puts(&buf,
                 "<form role=\"search\"><input type=\"search\" name=\"q\" aria-label=\"Search\" "

@@ -106,6 +106,7 @@ static const char paths[] =
     ".arrow,.obstacle circle{fill:var(--tone)}\n"
     ".stopped .arrow{display:none}\n"
     ".obstacle path{stroke:var(--card);stroke-width:2}\n"
+    "h3 code{display:inline-block;max-width:100%;padding-block:0}\n"
     "mark{background:none;color:inherit}\n"
     ".path mark code{background:var(--mark);color:var(--ink);padding:.1em .35em;"
     "box-shadow:inset 0 -2px var(--doubt)}\n";

@@ -93,9 +93,10 @@ class BareRepository:
         return self.run("fast-import", "--quiet", "--force", stdin=b"".join(script))
 
     def merge(self, base: str, head: str, ref: str) -> Optional[str]:
-        """Points `ref` at a merge of commit `head` into branch `base`. None on a conflict."""
+        """Points `ref` at a merge of commit `head` into `base`. None on a conflict."""
         with tempfile.TemporaryDirectory(dir=self.path.parent) as tree:
-            git(tree, "clone", "--quiet", "--shared", "--branch", base, str(self.path), ".")
+            git(tree, "clone", "--quiet", "--shared", "--no-checkout", str(self.path), ".")
+            git(tree, "checkout", "--quiet", "--detach", self.run("rev-parse", base))
             try:
                 git(tree, "merge", "--quiet", "--no-ff", "--no-edit", head)
             except GitError:

@@ -1,0 +1,64 @@
+/* management.h: RabbitMQ's management API. Results live in the arena that it was opened in.
+ *
+ * What the broker refuses fails with DG_ENOTFOUND or DG_EINVAL, and its reason. Any other failure
+ * means that nothing more can be learnt from it. No error holds a credential or a body.
+ */
+#ifndef DG_MANAGEMENT_H
+#define DG_MANAGEMENT_H
+
+#include "analysis/graph/graph.h"
+#include "vcs/web/web.h"
+
+struct dg_management {
+    struct dg_arena *arena;
+    struct dg_web *web;
+    struct dg_str url; /* With no credentials. */
+    struct dg_str user, version;
+};
+
+/* The URL may hold a user and a password, which then count instead of the options'. */
+enum dg_status dg_management_open(struct dg_management *out, struct dg_arena *arena,
+                                  const char *url, struct dg_web_options options,
+                                  struct dg_error *err);
+
+/* The path follows "/api/", and is encoded. out and body may be NULL. */
+enum dg_status dg_management_ask(const struct dg_node **out, const struct dg_management *broker,
+                                 const char *method, const char *path, const struct dg_node *body,
+                                 struct dg_error *err);
+
+struct dg_letter {
+    struct dg_str id; /* Its correlation id. */
+    struct dg_str routing_key, payload;
+    const struct dg_node *properties;
+    bool redelivered;
+};
+
+struct dg_letters DG_VEC(struct dg_letter);
+
+/* The exchange's name is empty for the default one. */
+enum dg_status dg_management_publish(const struct dg_management *broker, struct dg_str vhost,
+                                     struct dg_str exchange, const struct dg_letter *letter,
+                                     struct dg_error *err);
+
+/* Each counts as a delivery. */
+enum dg_settling {
+    DG_ACKNOWLEDGE,
+    DG_LEAVE,   /* It goes back, as if its reader had vanished. */
+    DG_REQUEUE, /* It is rejected, and goes back. */
+    DG_DISCARD, /* It is rejected, and is dead-lettered. */
+};
+
+/* Gets what is ready, up to a few hundred messages, without waiting. */
+enum dg_status dg_management_get(struct dg_letters *out, const struct dg_management *broker,
+                                 const struct dg_resource *queue, enum dg_settling how,
+                                 struct dg_error *err);
+
+enum dg_status dg_management_purge(const struct dg_management *broker,
+                                   const struct dg_resource *queue, struct dg_error *err);
+
+static inline bool dg_is_refusal(enum dg_status status)
+{
+    return status == DG_ENOTFOUND || status == DG_EINVAL;
+}
+
+#endif
