@@ -35,9 +35,8 @@ static inline void *dg_vec_room(struct dg_arena *arena, void *at, size_t len, si
     if (at && len < *cap)
         return at;
 
-    size_t old_size = *cap * size;
     *cap = len < 2 ? 4 : len * 2;
-    return dg_arena_grow(arena, at, old_size, *cap * size);
+    return dg_arena_grow(arena, at, len * size, *cap * size);
 }
 
 #endif

@@ -4,9 +4,13 @@
 #include "bot/index/loan.h"
 #include "bot/mirror/mirror.h"
 #include "bot/review/tasks.h"
+#include "vcs/clock/clock.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
+
+enum { MAX_LENDERS_CONFIRMED = 50 };
 
 static enum dg_status fetch(struct dg_fetching *job, struct dg_result *out,
                             const struct dg_errand *errand, struct dg_error *err)
@@ -36,6 +40,32 @@ static enum dg_status analyse(struct dg_analysing *job, struct dg_result *out,
     if (call.ending == DG_TASK_CRASHED)
         return DG_EINVAL;
     return call.ending == DG_TASK_TIMED_OUT && review->failures == 0 ? DG_EIO : st;
+}
+
+/* Not every forge says when a repository turns private, so those that are about to be named to a
+ * wider audience are asked. */
+static enum dg_status confirm_lenders(struct dg_loan *loan, const struct dg_review *review,
+                                      struct dg_error *err)
+{
+    size_t asked = 0;
+
+    for (size_t i = 0; loan->readership != DG_MEMBERS && i < loan->lenders.len; i++) {
+        const struct dg_indexed *row = &loan->lenders.at[i];
+        const struct dg_target target = {row->id, row->name, .installation = row->installation};
+        struct dg_part *part = &loan->foreign.parts.at[i];
+        struct dg_repository now;
+
+        if (part->hidden || !part->texts.len || asked++ >= MAX_LENDERS_CONFIRMED)
+            continue;
+
+        enum dg_status st = dg_session_repository(
+            &now, dg_session_new(review->arena, review->forge, &target, review->stop), err);
+        if (st == DG_EIO || st == DG_ESTOPPED)
+            return st;
+        part->hidden = st != DG_OK || dg_readership_of(now.visibility) > loan->readership;
+        loan->foreign.has_hidden |= part->hidden;
+    }
+    return DG_OK;
 }
 
 /* Says whether an analysis could find more in the second than it did in the first. */
@@ -82,6 +112,7 @@ static enum dg_status analyse_with_index(struct dg_analysing *job, struct dg_res
     DG_TRY(analyse(job, out, review, err));
     out->failure = "Could not check: the index could not be consulted";
     DG_TRY(dg_loan_take(&loan, &job->foreign.wanted, job->foreign.follows_routes, err));
+    DG_TRY(confirm_lenders(&loan, review, err));
     if (!adds_to(out, review->arena, &job->foreign, &loan.foreign))
         return DG_OK;
     again.foreign = loan.foreign;
@@ -108,8 +139,12 @@ enum dg_status dg_result_obtain(struct dg_result *out, struct dg_review *review,
     snprintf(job.head.hex, sizeof job.head.hex, "%s", pull->head);
     if (*pull->base_commit)
         snprintf(job.base.hex, sizeof job.base.hex, "%s", pull->base_commit);
+
+    int64_t started = dg_steady_ms();
     DG_TRY(job.has_index ? analyse_with_index(&job, out, review, pull, err)
                          : analyse(&job, out, review, err));
+    dg_log(DG_LOG_DEBUG, &review->scope, "analysed", "took",
+           dg_str_format(review->arena, "%" PRId64 "ms", dg_steady_ms() - started).ptr);
     out->failure = NULL;
     out->report = job.report;
     out->base = job.base;

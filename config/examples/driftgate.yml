@@ -2,10 +2,19 @@
 listen: 127.0.0.1:8080
 data_dir: /var/lib/driftgate
 workers: 4
+# public_url: https://driftgate.example.com
+# database_file: /etc/driftgate/database-url
+
+# observe records, advise comments, and enforce blocks. The first match wins.
+mode: enforce
+modes:
+  - repositories: ["acme/legacy-*"]
+    mode: advise
 
 # Defaults for repositories; a repository's .driftgate.yml is laid over them.
 policy:
   fail_on: breaking
+  locked: [fail_on]
 
 forges:
   # Its webhooks go to /webhook/github.

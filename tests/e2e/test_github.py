@@ -91,8 +91,10 @@ class AsApp(CheckPerBase, Case):
         tokens = len(self.forge.grants)
         pull.push(shop.FIX)
         self.assert_passes(pull)
-        self.assertEqual([grant.repositories for grant in self.forge.grants.values()],
-                         [[self.repository]] * tokens)
+        listing, *others = self.forge.grants.values()
+        self.assertEqual(listing.permissions, {"metadata": "read"})
+        self.assertEqual([grant.repositories for grant in others],
+                         [[self.repository]] * (tokens - 1))
 
     def test_each_repository_gets_a_token_that_reaches_it(self):
         self.start()

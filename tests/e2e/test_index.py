@@ -135,6 +135,10 @@ class Upkeep(Company, Case):
         self.assert_fails(pull)
         self.assertIn("WarehouseService", self.report(pull).body)
         self.warehouse.set_public(False)
+        unannounced = self.change(self.orders, {**company.order(company.retype_order_id),
+                                                **shop.HARMLESS}, "later")
+        self.assert_fails(unannounced)
+        self.assertNotIn("WarehouseService", self.report(unannounced).body)
         self.daemon.restart()
         self.assertNotIn("WarehouseService", self.report(pull).body)
         page = self.daemon.get("/reports/" + pull.verdict().link.rpartition("/")[2])
