@@ -248,7 +248,7 @@ static bool is_news(const struct dg_shift *shift, const struct dg_map *old,
     if ((flaw->graph && dg_pair_of(shift, flaw->graph)->unreadable) || is_explained(shift, flaw) ||
         misses_what_was_never_here(shift, flaw))
         return false;
-    if (!is_filtering(flaw))
+    if (!is_filtering(flaw) || !flaw->route)
         return !is_old(shift, old, flaw);
     if (flaw->fate->example && namesake_arrived(shift, flaw))
         return true;

@@ -99,6 +99,7 @@ static void judge(struct dg_fate *fate, const struct dg_route *route, const stru
 {
     const struct dg_visit *arrival = dg_walk_arrival(walk, route->store);
     struct dg_verdict pulled = is_pulled(walk, route->store);
+    struct dg_stop stop = telling_stop(walk);
 
     if (arrival && pulled.truth != DG_NO) {
         fate->arrival = arrival;
@@ -109,8 +110,11 @@ static void judge(struct dg_fate *fate, const struct dg_route *route, const stru
     } else if (walk->cut_short) {
         fate->verdict = (struct dg_verdict){DG_MAYBE, DG_S("there are too many ways to try"), true};
         fate->where = route->from->where;
-    } else if ((fate->stop = telling_stop(walk)).edge) {
-        const struct dg_edge *edge = fate->stop.edge;
+    } else if (stop.edge) {
+        const struct dg_edge *edge = stop.edge;
+
+        fate->stop = stop;
+
         struct dg_location cause = fate->stop.kind == DG_BLOCKED    ? edge->passage.note.where
                                    : fate->stop.kind == DG_DISABLED ? edge->disabled.where
                                                                     : edge->where;

@@ -112,8 +112,9 @@ static void lose(const struct trial *trial, enum dg_rule_id rule, struct dg_loca
 /* The edge that the example took into the resource of this name; or NULL. */
 static const struct dg_edge *earlier_edge(const struct trial *trial, const struct dg_resource *to)
 {
-    for (const struct dg_visit *visit = trial->arrived->arrival; visit; visit = visit->previous)
-        if (visit->via && visit->at->entity == to->entity && dg_str_eq(visit->at->name, to->name))
+    for (const struct dg_visit *visit = trial->arrived->arrival; visit->via;
+         visit = visit->previous)
+        if (visit->at->entity == to->entity && dg_str_eq(visit->at->name, to->name))
             return visit->via;
     DG_EACH (edge, &trial->was->store->out)
         if ((*edge)->kind == DG_PULLS && dg_str_eq((*edge)->to->name, to->name))

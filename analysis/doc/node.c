@@ -8,11 +8,6 @@
 /* A larger object is followed in memory by pointers to its members, sorted by key. */
 enum { LARGEST_UNINDEXED = 8 };
 
-bool dg_node_is(const struct dg_node *node, enum dg_kind kind)
-{
-    return node && node->kind == kind;
-}
-
 bool dg_node_is_true(const struct dg_node *node)
 {
     return dg_node_is(node, DG_BOOL) && dg_str_is(node->text, "true");

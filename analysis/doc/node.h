@@ -24,7 +24,11 @@ struct dg_node {
 
 struct dg_nodes DG_VEC(struct dg_node);
 
-bool dg_node_is(const struct dg_node *node, enum dg_kind kind);
+static inline bool dg_node_is(const struct dg_node *node, enum dg_kind kind)
+{
+    return node && node->kind == kind;
+}
+
 bool dg_node_is_true(const struct dg_node *node);
 
 /* An object's member, or NULL. Time is logarithmic in the number of members. */

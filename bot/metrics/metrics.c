@@ -21,6 +21,8 @@ static const struct bucket {
     {300000, "300"}, {900000, "900"}, {3600000, "3600"}, {INT64_MAX, "+Inf"},
 };
 
+enum { BUCKET_COUNT = DG_COUNT(buckets) };
+
 struct count {
     struct dg_str forge, word;
     int64_t value;
@@ -28,7 +30,7 @@ struct count {
 
 struct timing {
     struct dg_str forge;
-    int64_t within[DG_COUNT(buckets)], total_ms;
+    int64_t within[BUCKET_COUNT], total_ms;
 };
 
 static struct {
@@ -125,7 +127,7 @@ static void write_timing(struct dg_buf *out, const struct timing *timing)
     dg_metrics_sample(out, "time_to_verdict_seconds_sum", DG_LABELS("forge", forge),
                       (double)timing->total_ms / 1000);
     dg_metrics_sample(out, "time_to_verdict_seconds_count", DG_LABELS("forge", forge),
-                      (double)timing->within[DG_COUNT(buckets) - 1]);
+                      (double)timing->within[BUCKET_COUNT - 1]);
 }
 
 void dg_metrics_write(struct dg_buf *out)

@@ -79,8 +79,7 @@ void dg_sandbox_announce(void)
         dg_log(DG_LOG_INFO, NULL, "analysis is confined", "by", "seccomp and Landlock");
     else
         dg_log(DG_LOG_WARN, NULL, "analysis is confined", "by", "seccomp", "error",
-               "the kernel offers no Landlock, so an analysis could read any file that this user "
-               "can; see \"driftgate doctor\"");
+               "with no Landlock in the kernel, an analysis can read any file that this user can");
 }
 
 /* Whatever a ruleset does not name stays allowed, so it names all that this version knows. */

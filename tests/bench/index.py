@@ -37,7 +37,7 @@ def run(bench: Bench):
         daemon.start(settle=True)
         for name, pull in pulls.items():
             took[name, enabled] = median_analysis_ms(daemon, pull)
-            assert ("Service0" in pull.reports()[0].body) == enabled if pull.reports() else not enabled
+            assert any("Service0" in report.body for report in pull.reports()) == enabled
         daemon.stop()
     for name in pulls:
         bench.row(f"The index adds, to {name}", took[name, True] - took[name, False], "ms", 100,

@@ -31,7 +31,8 @@ class Bench(contextlib.ExitStack):
     def row(work, value, unit, target=None, note="", at_least=False):
         met = target is None or (value >= target if at_least else value <= target)
         goal = "" if target is None else f"{target:g} {unit}{'' if met else ', missed'}"
-        print(f"| {work} | {value:.{2 if value < 10 else 0}f} {unit} | {goal} | {note} |", flush=True)
+        digits = 2 if value < 10 else 0
+        print(f"| {work} | {value:.{digits}f} {unit} | {goal} | {note} |", flush=True)
 
 
 def once(argv, status, stdin=None):

@@ -322,5 +322,6 @@ class Unread(BrokerCase):
                 trees = [self.fresh({path: text.replace("NAME", name)}) for name in "ab"]
                 answer = self.answer(0, "drift", "--base", trees[0], "--current", trees[1])
                 self.assertEqual([(each["severity"], each["code"], "advice" in each)
-                                  for each in answer["findings"]], [("info", "not_evaluated", True)])
+                                  for each in answer["findings"]],
+                         [("info", "not_evaluated", True)])
                 self.assertFalse(answer["complete"])

@@ -89,7 +89,7 @@ class Mirrors(Case):
     def test_a_damaged_mirror_is_fetched_afresh(self):
         self.start()
         pull = self.blocked_pull()
-        for pattern, damage in (("objects/pack/*.pack", lambda old: old[:40] + bytes(len(old) - 40)),
+        for pattern, damage in (("objects/pack/*.pack", lambda old: old[:40].ljust(len(old))),
                                 ("objects/pack/*.idx", lambda old: old[:100]),
                                 ("config", lambda old: b"[core\n"),
                                 ("HEAD", lambda old: b"")):

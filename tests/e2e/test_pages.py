@@ -25,7 +25,7 @@ class Pages(Company, Case):
         url = self.daemon.url.replace("//", f"//reader:{TOKEN}@") + path
         folder = os.environ.get("DRIFTGATE_SCREENSHOTS")
         if folder and picture:
-            Page(self.chromium, url, Path(folder, f"{picture}.png"))
+            Page(self.chromium, url, Path(folder, f"{picture}.png"), "1100,880")
             Page(self.chromium, url, Path(folder, f"{picture}-phone.png"), "500,1700", dark=True)
         page = Page(self.chromium, url)
         self.assertEqual(page.complaints, [])

@@ -236,7 +236,7 @@ class OnRealRabbitMQ(unittest.TestCase):
         login = f"//{self.broker.user}:{self.broker.password}@"
         for options, said in (
                 ({"password": "wrong"}, "refused the login"),
-                ({"url": f"http:{login}127.0.0.1:{process.free_port()}"}, "cannot reach the broker"),
+                ({"url": f"http:{login}127.0.0.1:{process.free_port()}"}, "cannot reach"),
                 ({"url": other.url}, "is no management API"),
                 ({"url": f"amqp:{login}127.0.0.1"}, "must be that of the management API")):
             with self.subTest(said):
@@ -252,8 +252,8 @@ class OnRealRabbitMQ(unittest.TestCase):
             self.deploy(topology)
             for number, (exchange, key, headers) in enumerate(messages):
                 self.broker.publish("/", exchange, key, str(number), headers=headers)
-            held = {queue["name"]: {each["payload"] for each in self.broker.drain("/", queue["name"])}
-                    for queue in topology["queues"]}
+            held = {name: {each["payload"] for each in self.broker.drain("/", name)}
+                    for name in (queue["name"] for queue in topology["queues"])}
             for number, (exchange, key, headers) in enumerate(messages):
                 said = json.loads(self.driftgate(
                     "route", self.root, "--protocol", "rabbitmq", "--address", exchange,

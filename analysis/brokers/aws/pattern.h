@@ -26,7 +26,7 @@ struct dg_aws_pattern {
     struct dg_str doubt; /* Why it is not known what it takes, or whether AWS accepts it. */
 };
 
-const struct dg_aws_pattern *dg_aws_compile(struct dg_arena *arena, const struct dg_node *pattern,
+const struct dg_aws_pattern *dg_aws_compile(struct dg_arena *arena, const struct dg_node *node,
                                             enum dg_aws_dialect dialect);
 
 /* Stands in an event for any value that is not known. It may be copied, but not deeply. */

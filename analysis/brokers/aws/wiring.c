@@ -156,7 +156,7 @@ static void subscribe(struct wire *wire, const struct dg_node *protocol,
     if (!wire->from || !wire->to)
         return;
     wire->edge.passage = dg_aws_passage(wire->stack, wire->from, wire->to, NULL);
-    if (kind == DG_AWS_QUEUE && dg_str_starts(endpoint->text, "https://")) {
+    if (kind == DG_AWS_QUEUE && dg_str_starts(dg_node_string(endpoint), "https://")) {
         struct dg_note why = {DG_S("the endpoint is the queue's URL, and must be its ARN"),
                               dg_aws_place(wire->resource, endpoint)};
 

@@ -19,7 +19,7 @@ struct dg_kafka_manifest {
 };
 
 /* cluster is the topic's Kafka resource, or NULL. */
-void dg_kafka_read_topic(struct dg_graph *graph, const struct dg_kafka_manifest *topic,
+void dg_kafka_read_topic(struct dg_graph *graph, const struct dg_kafka_manifest *manifest,
                          const struct dg_kafka_manifest *cluster);
 
 void dg_kafka_compare(struct dg_report *out, struct dg_arena *arena,

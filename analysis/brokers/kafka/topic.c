@@ -56,11 +56,12 @@ static void read_retention(struct dg_resource *topic, const struct reading *in)
 {
     const struct dg_node *own = dg_node_get(in->config, "cleanup.policy");
     const struct dg_node *policy = own ? own : dg_node_get(in->defaults, "log.cleanup.policy");
+    const struct dg_kafka_manifest *source = own || !in->cluster ? in->topic : in->cluster;
     struct dg_str words = policy ? dg_node_json(in->arena, policy) : DG_S("delete");
 
     if (dg_str_has(words, "compact"))
-        topic->compacted = (struct dg_note){
-            DG_S("it is compacted"), dg_place_of((own ? in->topic : in->cluster)->file, policy)};
+        topic->compacted =
+            (struct dg_note){DG_S("it is compacted"), dg_place_of(source->file, policy)};
     if (topic->compacted.text.len && !dg_str_has(words, "delete"))
         return;
     topic->retention_ms = SETTING(in, in->config, "retention.ms", (int64_t)USUAL_HOURS * HOUR_MS,

@@ -52,7 +52,7 @@ static struct dg_rabbit_setting argument_else_policy(const struct sources *sourc
 
 static struct dg_str doubt_of(const struct sources *sources, struct dg_rabbit_setting setting)
 {
-    if (!dg_rabbit_node_unfilled(setting.value))
+    if (!setting.value || !dg_rabbit_node_unfilled(setting.value))
         return setting.doubt;
     return dg_str_format(sources->arena, "%.*s is an unfilled placeholder",
                          DG_FMT(setting.value->key));

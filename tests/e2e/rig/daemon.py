@@ -60,7 +60,7 @@ class Daemon:
               hook: Optional[str] = None, settle: bool = False) -> None:
         """Returns once the daemon listens and the forge's webhook points at it."""
         earlier = len(self.logged("listening"))
-        argv = [str(self.executable), "serve"] + (["--config", str(self.config)] if with_file else [])
+        argv = [str(self.executable), "serve", *(["--config", str(self.config)] * with_file)]
         with open(self.log_file, "ab") as log:
             self.process = process.spawn(argv, stdout=log, stderr=log, cwd=self.directory,
                                          env=_environment(self.directory, environment))

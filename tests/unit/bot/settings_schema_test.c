@@ -293,8 +293,8 @@ static void assert_both_say(int file, struct dg_str text, bool valid)
                                 NULL, &err));
     ASSERT_OK(dg_yaml_parse(&document, arena, text, &err));
     ASSERT_OK(dg_schema_validate(&validation, arena, schema, document, &err));
-    ck_assert_msg(validation.answer == (valid ? DG_YES : DG_NO), "the schema differs on %s: %.*s",
-                  text.ptr, DG_FMT(validation.why));
+    ck_assert_msg(validation.answer == (valid ? DG_HOLDS : DG_BROKEN),
+                  "the schema differs on %s: %.*s", text.ptr, DG_FMT(validation.why));
     ck_assert_msg((files[file].load(text) == DG_OK) == valid, "the loader differs on %s: %s",
                   text.ptr, err.message);
 }

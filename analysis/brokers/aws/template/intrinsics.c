@@ -21,7 +21,9 @@ static struct dg_str function_of(const struct dg_node *node)
 
 static const struct dg_node *argument(const struct dg_node *arguments, size_t position)
 {
-    return position < dg_node_elements(arguments)->len ? &arguments->at[position] : NULL;
+    const struct dg_node *list = dg_node_elements(arguments);
+
+    return position < list->len ? &list->at[position] : NULL;
 }
 
 static bool is_scalar(const struct dg_node *node)
