@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #ifdef DG_ASAN
 #include <sanitizer/asan_interface.h>
@@ -15,7 +16,7 @@ enum { RED_ZONE = 16 };
 enum { RED_ZONE = 0 };
 #endif
 
-enum { FIRST_BLOCK = 8 << 10, LARGEST_BLOCK = 1 << 20 };
+enum { FIRST_BLOCK = 8 << 10, HUGE_PAGE = 2 << 20 };
 
 struct block {
     struct block *next;
@@ -71,12 +72,24 @@ static size_t footprint(size_t size)
     return (size + RED_ZONE + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
 }
 
+/* An arena that has come this far will fill the block too, and one huge page is much cheaper to
+ * come by than 512 small ones. */
+static struct block *huge_block(void)
+{
+    struct block *block = aligned_alloc(HUGE_PAGE, HUGE_PAGE);
+
+    if (block)
+        madvise(block, HUGE_PAGE, MADV_HUGEPAGE);
+    return block;
+}
+
 /* A large request gets a block of its own, so that the rest of the current one is not wasted. */
 static struct block *add_block(struct dg_arena *arena, size_t need)
 {
     bool own = need > arena->next_block / 4;
-    size_t size = own ? need : arena->next_block;
-    struct block *block = malloc(sizeof *block + size);
+    size_t size = own ? need : arena->next_block - sizeof(struct block);
+    struct block *block =
+        !own && arena->next_block == HUGE_PAGE ? huge_block() : malloc(sizeof *block + size);
     struct block **link = own && arena->blocks ? &arena->blocks->next : &arena->blocks;
 
     if (!block)
@@ -84,7 +97,7 @@ static struct block *add_block(struct dg_arena *arena, size_t need)
     *block = (struct block){.next = *link, .size = size};
     *link = block;
     ASAN_POISON_MEMORY_REGION(block->bytes, size);
-    if (!own && arena->next_block < LARGEST_BLOCK)
+    if (!own && arena->next_block < HUGE_PAGE)
         arena->next_block *= 2;
     return block;
 }

@@ -51,13 +51,17 @@ void dg_buf_printf(struct dg_buf *buf, const char *format, ...)
 
 void dg_buf_vprintf(struct dg_buf *buf, const char *format, va_list args)
 {
-    va_list measuring;
+    char room[256];
+    va_list again;
 
-    va_copy(measuring, args);
-    int len = vsnprintf(NULL, 0, format, measuring);
-    va_end(measuring);
-    if (len > 0)
-        vsnprintf(extend(buf, (size_t)len), (size_t)len + 1, format, args);
+    va_copy(again, args);
+
+    int len = vsnprintf(room, sizeof room, format, args);
+    if (len >= (int)sizeof room)
+        vsnprintf(extend(buf, (size_t)len), (size_t)len + 1, format, again);
+    else if (len > 0)
+        dg_buf_add(buf, (struct dg_str){room, (size_t)len});
+    va_end(again);
 }
 
 void dg_buf_truncate(struct dg_buf *buf, size_t len)

@@ -5,10 +5,17 @@ static char present;
 /* The seed is an address, which differs from run to run: a file cannot choose keys that collide. */
 uint64_t dg_map_hash(struct dg_str key)
 {
-    uint64_t state = (uint64_t)(uintptr_t)&present;
+    uint64_t state = (uint64_t)(uintptr_t)&present + ((uint64_t)key.len << 48);
 
-    for (size_t i = 0; i < key.len; i++) {
-        state = (state ^ (unsigned char)key.ptr[i]) * UINT64_C(0x9e3779b97f4a7c15);
+    for (size_t i = 0; i < key.len; i += sizeof(uint32_t)) {
+        uint32_t word = 0;
+
+        if (key.len - i >= sizeof word)
+            memcpy(&word, key.ptr + i, sizeof word);
+        else
+            for (size_t j = i; j < key.len; j++)
+                word = word << 8 | (unsigned char)key.ptr[j];
+        state = (state ^ word) * UINT64_C(0x9e3779b97f4a7c15);
         state ^= state >> 32;
     }
     return state;

@@ -6,11 +6,6 @@
 #include <stdarg.h>
 #include <string.h>
 
-struct dg_str dg_cstr(const char *text)
-{
-    return (struct dg_str){text, text ? strlen(text) : 0};
-}
-
 struct dg_str dg_str_copy(struct dg_arena *arena, struct dg_str text)
 {
     char *copy = dg_arena_grow(arena, NULL, 0, text.len + 1);
@@ -59,11 +54,6 @@ struct dg_str dg_str_trim(struct dg_str text)
     return dg_str_slice(text, from, to);
 }
 
-bool dg_str_eq(struct dg_str a, struct dg_str b)
-{
-    return a.len == b.len && (a.len == 0 || memcmp(a.ptr, b.ptr, a.len) == 0);
-}
-
 static int lower(char byte)
 {
     return byte >= 'A' && byte <= 'Z' ? byte - 'A' + 'a' : byte;
@@ -79,27 +69,12 @@ bool dg_str_eq_nocase(struct dg_str a, struct dg_str b)
     return true;
 }
 
-bool dg_str_is(struct dg_str text, const char *other)
-{
-    return dg_str_eq(text, dg_cstr(other));
-}
-
 int dg_str_cmp(struct dg_str a, struct dg_str b)
 {
     size_t common = a.len < b.len ? a.len : b.len;
     int order = common ? memcmp(a.ptr, b.ptr, common) : 0;
 
     return order ? order : (a.len > b.len) - (a.len < b.len);
-}
-
-bool dg_str_starts(struct dg_str text, const char *prefix)
-{
-    return dg_str_eat(&text, prefix);
-}
-
-bool dg_str_ends(struct dg_str text, const char *suffix)
-{
-    return dg_str_chop(&text, suffix);
 }
 
 bool dg_str_only(struct dg_str text, const char *set)

@@ -11,6 +11,8 @@
 
 #include <stdbool.h>
 
+#include <string.h>
+
 struct dg_str {
     const char *ptr;
     size_t len;
@@ -27,7 +29,10 @@ struct dg_strs DG_VEC(struct dg_str);
 #define DG_NOWHERE SIZE_MAX
 
 /* NULL gives the empty string. */
-struct dg_str dg_cstr(const char *text);
+static inline struct dg_str dg_cstr(const char *text)
+{
+    return text ? (struct dg_str){text, strlen(text)} : (struct dg_str){0};
+}
 
 struct dg_str dg_str_copy(struct dg_arena *arena, struct dg_str text);
 struct dg_str dg_str_format(struct dg_arena *arena, const char *format, ...) DG_PRINTF(2, 3);
@@ -38,12 +43,33 @@ struct dg_str dg_str_slice(struct dg_str text, size_t from, size_t to);
 /* Without ASCII white space at either end. */
 struct dg_str dg_str_trim(struct dg_str text);
 
-bool dg_str_eq(struct dg_str a, struct dg_str b);
+/* These four are inline so that a literal's length is a constant. */
+static inline bool dg_str_eq(struct dg_str a, struct dg_str b)
+{
+    return a.len == b.len && (a.len == 0 || memcmp(a.ptr, b.ptr, a.len) == 0);
+}
+
+static inline bool dg_str_is(struct dg_str text, const char *other)
+{
+    return dg_str_eq(text, dg_cstr(other));
+}
+
+static inline bool dg_str_starts(struct dg_str text, const char *prefix)
+{
+    size_t len = strlen(prefix);
+
+    return len <= text.len && (len == 0 || memcmp(text.ptr, prefix, len) == 0);
+}
+
+static inline bool dg_str_ends(struct dg_str text, const char *suffix)
+{
+    size_t len = strlen(suffix);
+
+    return len <= text.len && (len == 0 || memcmp(text.ptr + text.len - len, suffix, len) == 0);
+}
+
 bool dg_str_eq_nocase(struct dg_str a, struct dg_str b); /* ASCII letters only. */
-bool dg_str_is(struct dg_str text, const char *other);
 int dg_str_cmp(struct dg_str a, struct dg_str b);
-bool dg_str_starts(struct dg_str text, const char *prefix);
-bool dg_str_ends(struct dg_str text, const char *suffix);
 
 /* Whether text is not empty and every byte of it is in the set. */
 bool dg_str_only(struct dg_str text, const char *set);

@@ -3,8 +3,6 @@
 
 #include "analysis/delivery/delivery.h"
 
-#include <string.h>
-
 const struct dg_graph_pair *dg_pair_of(const struct dg_shift *shift, const struct dg_graph *graph)
 {
     DG_EACH (pair, &shift->pairs)
@@ -58,13 +56,13 @@ static bool has_unreadable_file(const struct dg_graph *graph, const struct dg_ma
 static void pair_graphs(struct dg_shift *shift, const struct dg_map *flawed)
 {
     DG_EACH (graph, &shift->base->graphs) {
-        bool foreign = (*graph)->repository.len;
+        struct dg_graph_pair pair = {.before = *graph};
 
-        DG_PUSH(
-            shift->arena, &shift->pairs,
-            (struct dg_graph_pair){.before = *graph,
-                                   .after = foreign ? *graph : NULL,
-                                   .unreadable = !foreign && has_unreadable_file(*graph, flawed)});
+        DG_EACH (same, &shift->head->graphs)
+            if (*same == *graph)
+                pair.after = *same;
+        pair.unreadable = !pair.after && has_unreadable_file(*graph, flawed);
+        DG_PUSH(shift->arena, &shift->pairs, pair);
     }
     for (int by_label = 1; by_label >= 0; by_label--)
         DG_EACH (pair, &shift->pairs)
@@ -77,9 +75,7 @@ static void pair_graphs(struct dg_shift *shift, const struct dg_map *flawed)
 
 static bool is_untouched(const struct dg_graph_pair *pair)
 {
-    return pair->before == pair->after ||
-           (pair->before && pair->after && pair->before->origin.hex[0] &&
-            !strcmp(pair->before->origin.hex, pair->after->origin.hex));
+    return pair->before == pair->after;
 }
 
 static enum dg_status survey_side(struct dg_survey *out, struct dg_arena *arena,

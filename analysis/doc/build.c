@@ -47,44 +47,14 @@ const struct dg_node *dg_build_array(struct dg_arena *arena, const struct dg_nod
     return array;
 }
 
-static struct dg_str copy_text(struct dg_arena *arena, struct dg_str text)
-{
-    return text.ptr ? dg_str_copy(arena, text) : text;
-}
-
-/* Aliases are expanded here, which the reader's limits on them keep bounded. */
-static struct dg_node copy_node(struct dg_arena *arena, struct dg_arena *scratch,
-                                const struct dg_node *node)
-{
-    struct dg_node copy = {.kind = node->kind};
-    struct dg_error cannot_fail;
-
-    if (node->len) {
-        struct dg_node *children = DG_NEW_N(scratch, struct dg_node, node->len);
-
-        for (size_t i = 0; i < node->len; i++)
-            children[i] = copy_node(arena, scratch, &node->at[i]);
-        if (node->kind == DG_ARRAY)
-            copy = dg_node_array(arena, children, node->len);
-        else
-            dg_node_object(&copy, arena, children, node->len, &cannot_fail);
-    }
-    copy.line = node->line;
-    copy.key = copy_text(arena, node->key);
-    copy.text = copy_text(arena, node->text);
-    return copy;
-}
-
 const struct dg_node *dg_build_copy(struct dg_arena *arena, const struct dg_node *node)
 {
     if (!node)
         return NULL;
 
-    struct dg_arena *scratch = dg_arena_new(DG_NO_BUDGET);
     struct dg_node *copy = DG_NEW(arena, struct dg_node);
-
-    *copy = copy_node(arena, scratch, node);
-    dg_arena_free(scratch);
+    *copy = *node;
+    dg_node_detach(copy, arena);
     return copy;
 }
 

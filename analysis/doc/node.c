@@ -100,6 +100,30 @@ static enum dg_status repeated_key(const struct dg_node *a, const struct dg_node
                       DG_FMT(first->key), first->line);
 }
 
+/* Aliases are expanded here, which the reader's limits on them keep bounded. */
+void dg_node_detach(struct dg_node *node, struct dg_arena *arena)
+{
+    const struct dg_node *old = node->at;
+    size_t indexed = node->kind == DG_OBJECT && node->len > LARGEST_UNINDEXED ? node->len : 0;
+
+    node->key = node->key.ptr ? dg_str_copy(arena, node->key) : node->key;
+    node->text = node->text.ptr ? dg_str_copy(arena, node->text) : node->text;
+    node->at = NULL;
+    if (!node->len)
+        return;
+
+    struct dg_node *children =
+        copy_children(arena, old, node->len, indexed * sizeof(struct dg_node *));
+    const struct dg_node *const *old_index = (const void *)(old + node->len);
+    const struct dg_node **index = (void *)(children + node->len);
+
+    for (size_t i = 0; i < indexed; i++)
+        index[i] = children + (old_index[i] - old);
+    for (size_t i = 0; i < node->len; i++)
+        dg_node_detach(&children[i], arena);
+    node->at = children;
+}
+
 enum dg_status dg_node_object(struct dg_node *out, struct dg_arena *arena,
                               const struct dg_node *members, size_t len, struct dg_error *err)
 {

@@ -60,6 +60,9 @@ struct dg_node dg_node_array(struct dg_arena *arena, const struct dg_node *eleme
 enum dg_status dg_node_object(struct dg_node *out, struct dg_arena *arena,
                               const struct dg_node *members, size_t len, struct dg_error *err);
 
+/* Gives the node copies, in the arena, of all that it points to. */
+void dg_node_detach(struct dg_node *node, struct dg_arena *arena);
+
 /* Appends JSON with no white space. */
 void dg_node_write(struct dg_buf *buf, const struct dg_node *node);
 

@@ -171,30 +171,68 @@ static enum dg_status compare_contracts(struct dg_comparison *run, struct dg_err
     return DG_OK;
 }
 
-static enum dg_status compare_in_company(struct dg_comparison *run, struct dg_foreign *foreign,
+static bool events_route_alike(const struct dg_events *before, const struct dg_events *after)
+{
+    struct dg_arena *scratch = dg_arena_new(DG_NO_BUDGET);
+    bool alike = before->len == after->len;
+
+    for (size_t i = 0; alike && i < before->len; i++)
+        alike = dg_events_route_alike(scratch, &before->at[i], &after->at[i]);
+    dg_arena_free(scratch);
+    return alike;
+}
+
+/* Most changes leave every route as it is, and then no graph need be made. */
+static enum dg_status prepare_routes(struct dg_meeting *meeting, struct dg_comparison *run,
+                                     struct dg_error *err)
+{
+    bool consumes_differ;
+
+    DG_TRY(dg_trees_differ(&consumes_differ, run->base.tree, run->head.tree, DG_S(DG_CONSUMES_FILE),
+                           err));
+    meeting->same_consumes = !consumes_differ;
+    meeting->routes_alike = meeting->same_consumes &&
+                            dg_brokers_are_alike(&run->base, &run->head) &&
+                            events_route_alike(&run->base.events, &run->head.events);
+    if (meeting->routes_alike)
+        return DG_OK;
+    DG_TRY(dg_discover_graphs(&run->base, err));
+    return dg_discover_graphs(&run->head, err);
+}
+
+static enum dg_status compare_in_company(struct dg_comparison *run, struct dg_meeting *meeting,
                                          struct dg_error *err)
 {
-    const struct dg_catalog base = run->base, head = run->head;
-    struct dg_meeting meeting = {run->arena, foreign, &base, &head, .policy = run->policy};
+    struct dg_catalog *own = DG_NEW_N(run->arena, struct dg_catalog, 2);
 
-    DG_TRY(dg_meeting_open(&meeting, err));
-    run->base.consumes = dg_meeting_consumes(&meeting, &base);
-    run->head.consumes = dg_meeting_consumes(&meeting, &head);
+    own[0] = run->base, own[1] = run->head;
+    meeting->base = &own[0], meeting->head = &own[1];
+    DG_TRY(dg_meeting_open(meeting, err));
+    if (meeting->foreign->parts.len) {
+        run->base.consumes = dg_meeting_consumes(meeting, meeting->base);
+        run->head.consumes = dg_meeting_consumes(meeting, meeting->head);
+    }
     DG_TRY(compare_contracts(run, err));
-    return dg_meeting_close(run->report, &meeting, &run->flawed, err);
+    return dg_meeting_close(run->report, meeting, &run->flawed, err);
 }
 
 enum dg_status dg_drift(struct dg_report *out, struct dg_arena *arena, const struct dg_source *base,
                         const struct dg_source *head, const struct dg_policy *policy,
-                        struct dg_foreign *foreign, struct dg_error *err)
+                        const struct dg_knowledge *known, struct dg_error *err)
 {
     struct dg_comparison run = {.report = out, .arena = arena, .policy = policy};
+    struct dg_meeting meeting = {arena, known ? known->foreign : NULL, .policy = policy};
     struct dg_map blobs = {0};
 
+    if (known)
+        dg_blobs_pass_over(&blobs, arena, &known->of_no_interest);
     DG_TRY(dg_discover(&run.base, arena, base, policy, &blobs, err));
     DG_TRY(dg_discover(&run.head, arena, head, policy, &blobs, err));
-    if (foreign)
-        return compare_in_company(&run, foreign, err);
+    DG_TRY(prepare_routes(&meeting, &run, err));
+    if (meeting.foreign)
+        return compare_in_company(&run, &meeting, err);
     DG_TRY(compare_contracts(&run, err));
+    if (meeting.routes_alike)
+        return DG_OK;
     return dg_delivery_compare(out, arena, &run.base, &run.head, &run.flawed, err);
 }

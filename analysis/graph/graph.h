@@ -155,7 +155,6 @@ struct dg_graph {
     struct dg_str environment; /* Empty unless the tree holds copies for several. */
     struct dg_str repository;  /* Empty unless it is another repository's. */
     struct dg_strs files;      /* What it was read from. */
-    struct dg_digest origin;   /* Of those files, unless empty. Equal origins mean equal graphs. */
 
     struct dg_resources resources;
     struct dg_edges edges;

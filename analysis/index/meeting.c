@@ -3,8 +3,6 @@
 #include "analysis/delivery/delivery.h"
 #include "analysis/delivery/survey.h"
 
-#include <string.h>
-
 void dg_meeting_want(struct dg_meeting *meeting, enum dg_key_kind kind, struct dg_str name)
 {
     DG_PUSH(meeting->arena, &meeting->foreign->wanted, dg_key(meeting->arena, kind, name));
@@ -41,8 +39,7 @@ static bool has_event(struct dg_arena *scratch, const struct dg_catalog *side,
 
     for (size_t i = 0; i < count; i++)
         if (dg_str_eq(versions[i].version, event->version))
-            return dg_str_eq(dg_event_routing(scratch, &versions[i]),
-                             dg_event_routing(scratch, event));
+            return dg_events_route_alike(scratch, &versions[i], event);
     return false;
 }
 
@@ -67,7 +64,7 @@ static bool has_consumer(struct dg_arena *scratch, const struct dg_catalog *side
 static bool has_graph(const struct dg_catalog *side, const struct dg_graph *graph)
 {
     DG_EACH (other, &side->graphs)
-        if (graph->origin.hex[0] && strcmp((*other)->origin.hex, graph->origin.hex) == 0)
+        if (*other == graph)
             return true;
     return false;
 }
@@ -82,8 +79,8 @@ static void find_changes(struct dg_meeting *meeting, const struct dg_catalog *si
             dg_map_add(&meeting->events, meeting->arena, event->key);
             want_all_about(meeting, (struct dg_record){DG_EVENT_RECORD, .event = event});
         }
-    DG_EACH (entry, &side->consumes)
-        DG_EACH (consumer, (struct dg_consumptions *)entry->value) {
+    for (size_t i = 0; !meeting->same_consumes && i < side->consumes.len; i++)
+        DG_EACH (consumer, (struct dg_consumptions *)side->consumes.at[i].value) {
             if (has_consumer(scratch, other, consumer))
                 continue;
             want_all_about(meeting, record_of(consumer));
@@ -150,6 +147,8 @@ static enum dg_status compare_routes(struct dg_report *report, const struct dg_m
     static const struct dg_records none;
     struct dg_catalog *sides = DG_NEW_N(meeting->arena, struct dg_catalog, 2);
 
+    if (meeting->routes_alike)
+        return DG_OK;
     records = meeting->foreign->follows_routes ? records : &none;
     sides[0] = dg_meeting_join(meeting, meeting->base, records);
     sides[1] = dg_meeting_join(meeting, meeting->head, records);

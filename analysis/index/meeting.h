@@ -8,12 +8,13 @@
 
 #include "analysis/index/foreign.h"
 
-/* Set the first five. */
+/* Set the first seven. */
 struct dg_meeting {
     struct dg_arena *arena;
     struct dg_foreign *foreign;
     const struct dg_catalog *base, *head; /* This repository's own. */
     const struct dg_policy *policy;
+    bool same_consumes, routes_alike; /* Each is known for certain, and saves work. */
 
     /* What the change touches. */
     struct dg_map events;                                   /* Keys. */

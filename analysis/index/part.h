@@ -63,8 +63,9 @@ enum dg_status dg_record_read(struct dg_record *out, struct dg_arena *arena,
                               const struct dg_node *node, struct dg_str repository,
                               struct dg_error *err);
 
-/* Equal for two events that are published alike, whatever else is said of them. */
-struct dg_str dg_event_routing(struct dg_arena *arena, const struct dg_event *event);
+/* Whether two events are published alike, whatever else is said of them. */
+bool dg_events_route_alike(struct dg_arena *scratch, const struct dg_event *a,
+                           const struct dg_event *b);
 
 /* A key is 16 hexadecimal digits, made from one of these and a name. Which records it finds: */
 enum dg_key_kind {

@@ -166,13 +166,34 @@ struct dg_str dg_record_meaning(struct dg_arena *arena, struct dg_record record)
     return write_record(&(struct dg_codec){.arena = arena, .placeless = true}, record);
 }
 
-struct dg_str dg_event_routing(struct dg_arena *arena, const struct dg_event *event)
+static struct dg_str routing_of(struct dg_arena *arena, const struct dg_event *event)
 {
     struct dg_buf buf = dg_buf_on(arena);
 
     dg_slots_write(&buf, &(struct dg_codec){.arena = arena, .placeless = true}, routing_fields,
                    event);
     return dg_buf_str(&buf);
+}
+
+/* Scans that share blobs share the trees of files that did not change. */
+static bool are_from_the_same_files(const struct dg_event *a, const struct dg_event *b)
+{
+    if (a->schema != b->schema || a->block != b->block || a->overlay != b->overlay ||
+        !dg_str_eq(a->key, b->key) || !dg_str_eq(a->version, b->version) ||
+        a->examples.len != b->examples.len)
+        return false;
+    for (size_t i = 0; i < a->examples.len; i++)
+        if (a->examples.at[i].message != b->examples.at[i].message ||
+            !dg_str_eq(a->examples.at[i].file, b->examples.at[i].file))
+            return false;
+    return true;
+}
+
+bool dg_events_route_alike(struct dg_arena *scratch, const struct dg_event *a,
+                           const struct dg_event *b)
+{
+    return are_from_the_same_files(a, b) ||
+           dg_str_eq(routing_of(scratch, a), routing_of(scratch, b));
 }
 
 static enum dg_status incomplete(const struct dg_node *node, struct dg_error *err)

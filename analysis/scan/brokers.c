@@ -6,6 +6,7 @@
 #include "analysis/scan/environments.h"
 #include "analysis/scan/path.h"
 #include "analysis/scan/resources.h"
+#include "analysis/scan/scan.h"
 
 /* What one file is to each broker. */
 struct reading {
@@ -19,6 +20,10 @@ struct reading {
 struct pile {
     struct dg_broker_files files;
     struct dg_buf origin;
+};
+
+struct dg_configuration {
+    struct pile piles[DG_BROKER_COUNT];
 };
 
 static bool is_template(struct dg_str path)
@@ -214,25 +219,71 @@ static enum dg_status read_artifact(struct dg_scanner *scanner, struct dg_error 
 
 enum dg_status dg_scan_brokers(struct dg_scanner *scanner, struct dg_error *err)
 {
-    struct dg_graphs *graphs = &scanner->catalog->graphs;
-    struct pile piles[DG_BROKER_COUNT];
-
     if (dg_map_get(&scanner->artifacts, DG_S("")))
         return read_artifact(scanner, err);
+
+    struct dg_configuration *configuration = DG_NEW(scanner->arena, struct dg_configuration);
+    struct pile *piles = configuration->piles;
+
+    scanner->catalog->configuration = configuration;
     for (size_t i = 0; i < DG_BROKER_COUNT; i++)
-        piles[i] = (struct pile){.origin = dg_buf_on(scanner->arena)};
+        piles[i].origin = dg_buf_on(scanner->arena);
     DG_TRY(gather(piles, scanner, &scanner->tree->files, err));
     DG_TRY(gather(piles, scanner, &scanner->tree->others, err));
-    for (size_t i = 0; i < DG_BROKER_COUNT; i++) {
-        size_t first = graphs->len;
-
-        if (!piles[i].files.len)
-            continue;
-        DG_SORT(&piles[i].files, by_path);
-        DG_TRY(dg_read_environments(graphs, scanner->arena, dg_brokers[i], &piles[i].files,
-                                    known_labels(scanner->tree), err));
-        for (; first < graphs->len; first++)
-            graphs->at[first]->origin = dg_digest_of(dg_buf_str(&piles[i].origin));
-    }
     return read_label(scanner, err);
+}
+
+/* Scans that share blobs share the graphs of files that they both have. */
+static enum dg_status lower_pile(struct dg_catalog *catalog, const struct dg_broker *broker,
+                                 struct pile *pile, struct dg_error *err)
+{
+    struct dg_tree *tree = catalog->tree;
+    struct dg_digest origin = dg_digest_of(dg_buf_str(&pile->origin));
+    struct dg_str key = dg_str_format(tree->arena, "g%s %s", broker->name, origin.hex);
+    struct dg_graphs *graphs = dg_map_get(tree->blobs, key);
+
+    if (!graphs) {
+        graphs = DG_NEW(tree->arena, struct dg_graphs);
+        DG_SORT(&pile->files, by_path);
+        DG_TRY(dg_read_environments(graphs, tree->arena, broker, &pile->files, known_labels(tree),
+                                    err));
+        dg_map_entry(tree->blobs, tree->arena, key)->value = graphs;
+    }
+    DG_EACH (graph, graphs)
+        DG_PUSH(tree->arena, &catalog->graphs, *graph);
+    return DG_OK;
+}
+
+enum dg_status dg_discover_graphs(struct dg_catalog *catalog, struct dg_error *err)
+{
+    struct dg_configuration *configuration = catalog->configuration;
+
+    for (size_t i = 0; configuration && i < DG_BROKER_COUNT; i++)
+        if (configuration->piles[i].files.len)
+            DG_TRY(lower_pile(catalog, dg_brokers[i], &configuration->piles[i], err));
+    return DG_OK;
+}
+
+static size_t count_broker_faults(const struct dg_catalog *catalog)
+{
+    size_t count = 0;
+
+    DG_EACH (fault, &catalog->errors)
+        count += fault->kind == DG_FAULT_BROKER;
+    return count;
+}
+
+bool dg_brokers_are_alike(const struct dg_catalog *a, const struct dg_catalog *b)
+{
+    if (!a->configuration || !b->configuration || a->unread.len != b->unread.len ||
+        count_broker_faults(a) || count_broker_faults(b))
+        return false;
+    for (size_t i = 0; i < a->unread.len; i++)
+        if (strcmp(a->unread.at[i].meaning.hex, b->unread.at[i].meaning.hex) != 0)
+            return false;
+    for (size_t i = 0; i < DG_BROKER_COUNT; i++)
+        if (!dg_str_eq(dg_buf_str(&a->configuration->piles[i].origin),
+                       dg_buf_str(&b->configuration->piles[i].origin)))
+            return false;
+    return true;
 }

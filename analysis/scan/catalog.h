@@ -155,13 +155,14 @@ struct dg_faults DG_VEC(struct dg_fault);
 struct dg_graphs DG_VEC(struct dg_graph *);
 
 struct dg_catalog {
-    struct dg_events events;   /* The current ones, sorted by domain, id and version. */
-    struct dg_events others;   /* The rest, in the same order. */
-    struct dg_map consumes;    /* DOMAIN/ID to struct dg_consumptions. */
-    struct dg_graphs graphs;   /* One for each broker and environment that the tree configures. */
-    bool omits_brokers;        /* It is an artifact that does not say what they are. */
-    struct dg_str environment; /* What the tree says that it is for; or empty. */
-    struct dg_unreads unread;  /* Broker resources in forms that are not read. */
+    struct dg_events events; /* The current ones, sorted by domain, id and version. */
+    struct dg_events others; /* The rest, in the same order. */
+    struct dg_map consumes;  /* DOMAIN/ID to struct dg_consumptions. */
+    struct dg_graphs graphs; /* One for each broker and environment that the tree configures. */
+    struct dg_configuration *configuration; /* What they are made from; see dg_discover_graphs. */
+    bool omits_brokers;                     /* It is an artifact that does not say what they are. */
+    struct dg_str environment;              /* What the tree says that it is for; or empty. */
+    struct dg_unreads unread;               /* Broker resources in forms that are not read. */
     struct dg_faults errors;
     struct dg_strs stray_pages; /* Of event folders that lack a manifest. Only dg_scan looks. */
     struct dg_tree *tree;

@@ -13,6 +13,8 @@ bool dg_path_is_iglu(struct dg_str path)
     struct dg_str name = dg_path_name(path), number;
     size_t count = 0;
 
+    if (!name.len || name.ptr[0] > '9')
+        return false;
     for (; dg_str_split(&number, &name, '-'); count++)
         if (!dg_str_only(number, "0123456789"))
             return false;

@@ -214,6 +214,7 @@ enum dg_status dg_scan_with(struct dg_catalog *out, struct dg_arena *arena,
     struct dg_scanner scanner = {.arena = arena, .policy = policy, .catalog = out};
 
     DG_TRY(discover(&scanner, source, DG_NEW(arena, struct dg_map), candidates, err));
+    DG_TRY(dg_discover_graphs(out, err));
     DG_TRY(dg_scan_pages(&scanner, err));
     DG_TRY(check_schemas(out, &out->events, arena, err));
     DG_TRY(check_schemas(out, &out->others, arena, err));

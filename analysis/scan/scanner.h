@@ -28,7 +28,7 @@ enum dg_status dg_scan_rank(struct dg_scanner *scanner, struct dg_error *err);
 enum dg_status dg_scan_owners(struct dg_scanner *scanner, struct dg_error *err);
 enum dg_status dg_scan_consumes(struct dg_scanner *scanner, struct dg_error *err);
 
-/* Fills the catalog's graphs, its environment and what is not read. */
+/* Fills the catalog's configuration, its environment and what is not read. */
 enum dg_status dg_scan_brokers(struct dg_scanner *scanner, struct dg_error *err);
 
 /* Whether a file that is not JSON or YAML may be of use to that. */

@@ -6,6 +6,11 @@
 #include "analysis/doc/text.h"
 #include "analysis/scan/path.h"
 
+/* The bits below it are the brokers'. */
+#define FORMAT_WORDS (1U << DG_BROKER_COUNT)
+
+enum { BLOB_KEY_BYTES = 1 + 64 }; /* A syntax, and the longest of ids. */
+
 enum need { NEED_NOTES, NEED_ROOT_IF_CLAIMED, NEED_ROOT };
 
 enum dg_status dg_tree_open(struct dg_tree **out, struct dg_arena *arena,
@@ -16,6 +21,10 @@ enum dg_status dg_tree_open(struct dg_tree **out, struct dg_arena *arena,
     size_t kept = 0;
 
     *tree = (struct dg_tree){.arena = arena, .source = source, .blobs = blobs};
+    for (unsigned i = 0; i < DG_BROKER_COUNT; i++)
+        dg_sieve_add(&tree->sieve, arena, dg_brokers[i]->words, 1U << i);
+    for (const struct dg_format *const *format = dg_formats; *format; format++)
+        dg_sieve_add(&tree->sieve, arena, (*format)->words, FORMAT_WORDS);
     DG_TRY(dg_source_list(&tree->files, arena, source, filter, err));
     DG_EACH (file, &tree->files)
         if (dg_path_syntax(file->path) == DG_OTHER_SYNTAX)
@@ -116,15 +125,6 @@ struct dg_str dg_searchable(struct dg_arena *scratch, struct dg_str bytes)
     return is_wide && dg_text_decode(&text, scratch, bytes, &ignored) == DG_OK ? text : bytes;
 }
 
-static bool worth_parsing(struct dg_str text)
-{
-    for (const struct dg_format *const *format = dg_formats; *format; format++)
-        for (const char *const *word = (*format)->words; *word; word++)
-            if (dg_str_has(text, *word))
-                return true;
-    return false;
-}
-
 static enum dg_status examine(struct dg_document *doc, const struct dg_tree *tree,
                               struct dg_arena *scratch, const struct dg_file *file, enum need need,
                               struct dg_error *err)
@@ -137,8 +137,10 @@ static enum dg_status examine(struct dg_document *doc, const struct dg_tree *tre
         return st;
 
     struct dg_str text = dg_searchable(scratch, bytes);
-    doc->brokers = dg_brokers_mentioned(text);
-    if (st == DG_OK && need != NEED_ROOT && !worth_parsing(text))
+    unsigned words = dg_sieve_sift(&tree->sieve, text);
+
+    doc->brokers = words & ~FORMAT_WORDS;
+    if (st == DG_OK && need != NEED_ROOT && !(words & FORMAT_WORDS))
         return DG_OK;
     if (st == DG_OK && dg_path_syntax(file->path) == DG_JSON)
         st = dg_json_parse(&root, scratch, bytes, err);
@@ -161,38 +163,75 @@ static bool satisfies(const struct dg_document *doc, enum need need)
     return need == NEED_NOTES || (need == NEED_ROOT_IF_CLAIMED && !doc->claim);
 }
 
-/* Where the file's document is remembered. The same bytes may be good YAML and bad JSON. */
-static struct dg_entry *slot_of(struct dg_tree *tree, const struct dg_file *file)
-{
-    struct dg_buf key = dg_buf_on(tree->arena);
+/* Stands for every file that is of no use unless a reference names it. */
+static struct dg_document of_no_interest; /* Never written. */
 
-    if (!file->id.len)
-        return dg_map_entry(&tree->documents, tree->arena, file->path);
-    dg_buf_putc(&key, dg_path_syntax(file->path) == DG_JSON ? 'j' : 'y');
-    dg_buf_add(&key, file->id);
-    return dg_map_entry(tree->blobs, tree->arena, dg_buf_str(&key));
+/* The same bytes may be good YAML and bad JSON. */
+static struct dg_str blob_key(char room[BLOB_KEY_BYTES], const struct dg_file *file)
+{
+    size_t len = file->id.len < BLOB_KEY_BYTES ? file->id.len : BLOB_KEY_BYTES - 1;
+
+    room[0] = dg_path_syntax(file->path) == DG_JSON ? 'j' : 'y';
+    memcpy(room + 1, file->id.ptr, len);
+    return (struct dg_str){room, len + 1};
+}
+
+static struct dg_document *recall(const struct dg_tree *tree, const struct dg_file *file)
+{
+    char room[BLOB_KEY_BYTES];
+
+    return file->id.len ? dg_map_get(tree->blobs, blob_key(room, file))
+                        : dg_map_get(&tree->documents, file->path);
+}
+
+static void remember(struct dg_tree *tree, const struct dg_file *file, struct dg_document *doc)
+{
+    char room[BLOB_KEY_BYTES];
+
+    if (file->id.len)
+        dg_map_entry(tree->blobs, tree->arena, dg_str_copy(tree->arena, blob_key(room, file)))
+            ->value = doc;
+    else
+        dg_map_entry(&tree->documents, tree->arena, file->path)->value = doc;
+}
+
+struct dg_strs dg_blobs_of_no_interest(struct dg_arena *arena, const struct dg_map *blobs)
+{
+    struct dg_strs keys = {0};
+
+    DG_EACH (entry, blobs)
+        if (entry->value == &of_no_interest)
+            DG_PUSH(arena, &keys, entry->key);
+    return keys;
+}
+
+void dg_blobs_pass_over(struct dg_map *blobs, struct dg_arena *arena, const struct dg_strs *keys)
+{
+    DG_EACH (key, keys)
+        if (key->len > 1 && dg_str_only(dg_str_slice(*key, 0, 1), "jy"))
+            dg_map_entry(blobs, arena, *key)->value = &of_no_interest;
 }
 
 static enum dg_status document_of(const struct dg_document **out, struct dg_tree *tree,
                                   const struct dg_file *file, enum need need, struct dg_error *err)
 {
-    static struct dg_document of_no_interest; /* Never written. */
-    struct dg_entry *slot = slot_of(tree, file);
+    struct dg_document *known = recall(tree, file);
 
-    if (!slot->value || !satisfies(slot->value, need)) {
+    if (!known || !satisfies(known, need)) {
         struct dg_arena *scratch = dg_arena_new(DG_SCRATCH_BUDGET);
         struct dg_document doc = {0};
         enum dg_status st = examine(&doc, tree, scratch, file, need, err);
 
         dg_arena_free(scratch);
         DG_TRY(st);
-        slot->value = &of_no_interest;
+        known = &of_no_interest;
         if (doc.root || doc.cause.len || doc.claim || doc.refs.len || doc.brokers) {
-            slot->value = DG_NEW(tree->arena, struct dg_document);
-            *(struct dg_document *)slot->value = doc;
+            known = DG_NEW(tree->arena, struct dg_document);
+            *known = doc;
         }
+        remember(tree, file, known);
     }
-    *out = slot->value;
+    *out = known;
     return dg_arena_check(tree->arena, err);
 }
 
@@ -226,7 +265,7 @@ const struct dg_document *dg_tree_surveyed(struct dg_tree *tree, struct dg_str p
 {
     const struct dg_file *file = listed(tree, path);
 
-    return file ? slot_of(tree, file)->value : NULL;
+    return file ? recall(tree, file) : NULL;
 }
 
 enum dg_status dg_tree_load(const struct dg_document **out, struct dg_tree *tree,

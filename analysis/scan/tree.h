@@ -9,6 +9,7 @@
 #define DG_TREE_H
 
 #include "analysis/base/map.h"
+#include "analysis/base/sieve.h"
 #include "analysis/scan/format.h"
 #include "analysis/schema/schema.h"
 #include "analysis/source/source.h"
@@ -35,6 +36,7 @@ struct dg_tree {
     struct dg_files files;  /* Sorted by path. */
     struct dg_files others; /* Those of the listing that are neither JSON nor YAML. */
 
+    struct dg_sieve sieve;   /* For the words that make a file worth a closer look. */
     struct dg_map *blobs;    /* Syntax and file id to document. */
     struct dg_map documents; /* Path to document. */
     struct dg_map ids;       /* Schema id to a sorted struct dg_strs of paths. */
@@ -49,6 +51,11 @@ struct dg_tree {
 enum dg_status dg_tree_open(struct dg_tree **out, struct dg_arena *arena,
                             const struct dg_source *source, struct dg_map *blobs,
                             const struct dg_filter *filter, struct dg_error *err);
+
+/* The keys of the files that a scan looked at in vain, and a way to spare a later scan that. They
+ * hold for one release. */
+struct dg_strs dg_blobs_of_no_interest(struct dg_arena *arena, const struct dg_map *blobs);
+void dg_blobs_pass_over(struct dg_map *blobs, struct dg_arena *arena, const struct dg_strs *keys);
 
 /* The listed files whose paths start with the prefix, as a view. */
 struct dg_files dg_tree_starting(const struct dg_tree *tree, struct dg_str prefix);

@@ -102,7 +102,9 @@ enum dg_status dg_command_drift(bool *gate_failed, const struct dg_call *call, s
     DG_TRY(read_request(&r, call, err));
 
     const char *root = r.current ? r.current : r.root ? r.root : ".";
-    r.judging = (struct dg_judging){r.arena, &r.policy, dg_cli_others(&r.others, r.arena, root),
+    r.judging = (struct dg_judging){r.arena,
+                                    &r.policy,
+                                    {.foreign = dg_cli_others(&r.others, r.arena, root)},
                                     .report = &r.report};
     DG_TRY(r.base_ref ? compare_revisions(&r, err) : compare_directories(&r, err));
     *gate_failed = dg_report_tally(&r.report).blocking > 0;

@@ -2,6 +2,7 @@
 
 #include "analysis/index/exchange.h"
 #include "analysis/scan/scan.h"
+#include "analysis/scan/tree.h"
 #include "bot/process/messages.h"
 
 #include <limits.h>
@@ -42,6 +43,7 @@ static void scan_reply(struct dg_wire *wire, void *data)
     struct dg_scanning *job = data;
 
     wire_shelf(wire, &job->shelf);
+    dg_wire_strs(wire, &job->of_no_interest);
     DG_WIRE_VEC(wire, &job->faults);
     DG_EACH (fault, &job->faults) {
         dg_wire_str(wire, &fault->file);
@@ -54,14 +56,16 @@ static enum dg_status scan(void *data, struct dg_arena *arena, struct dg_error *
 {
     struct dg_scanning *job = data;
     const struct dg_source *source;
+    struct dg_map *blobs = DG_NEW(arena, struct dg_map);
     struct dg_records records = {0};
     struct dg_catalog catalog;
     struct dg_repo *repo;
 
     DG_TRY(dg_governing_open(&repo, &job->rule, NULL, arena, err));
     DG_TRY(dg_repo_source(&source, repo, &job->rule.commit, err));
-    DG_TRY(
-        dg_discover(&catalog, arena, source, &job->rule.policy, DG_NEW(arena, struct dg_map), err));
+    DG_TRY(dg_discover(&catalog, arena, source, &job->rule.policy, blobs, err));
+    DG_TRY(dg_discover_graphs(&catalog, err));
+    job->of_no_interest = dg_blobs_of_no_interest(arena, blobs);
     DG_EACH (fault, &catalog.errors)
         if (!fault->doubtful && (fault->kind == DG_FAULT_SYNTAX || fault->kind == DG_FAULT_BROKER))
             DG_PUSH(arena, &job->faults, *fault);

@@ -9,8 +9,9 @@
 struct dg_scanning {
     struct dg_governing rule;
 
-    struct dg_shelf shelf;   /* Out. */
-    struct dg_faults faults; /* Out: the files of which nothing could be read. */
+    struct dg_shelf shelf;         /* Out. */
+    struct dg_strs of_no_interest; /* Out, for the cache. */
+    struct dg_faults faults;       /* Out: the files of which nothing could be read. */
 };
 
 struct dg_imported {

@@ -1,6 +1,7 @@
 #include "bot/index/index.h"
 
 #include "bot/index/tasks.h"
+#include "bot/mirror/cache.h"
 #include "bot/mirror/mirror.h"
 #include "bot/review/retry.h"
 #include "vcs/clock/clock.h"
@@ -84,6 +85,7 @@ static enum dg_status rescan(const struct dg_indexing *indexing, struct dg_index
     if (st == DG_OK)
         st = dg_mirror_read(&dg_scan_task, &scan, scan.rule.mirror, errand, &call, err);
     if (st == DG_OK) {
+        dg_cache_save(errand->arena, scan.rule.mirror, scan.of_no_interest);
         row.attempt = attempt_at(errand->arena, scan.rule.commit.hex);
         return keep(indexing, row, &scan, err);
     }

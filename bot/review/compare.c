@@ -1,7 +1,6 @@
 #include "bot/review/compare.h"
 
 #include "analysis/doc/parse.h"
-#include "analysis/drift/drift.h"
 #include "config/policy.h"
 #include "vcs/git/merge.h"
 
@@ -84,7 +83,7 @@ enum dg_status dg_compare_sources(const struct dg_judging *judging, const struct
 {
     struct dg_report *report = judging->report;
 
-    DG_TRY(dg_drift(report, judging->arena, before, after, judging->policy, judging->foreign, err));
+    DG_TRY(dg_drift(report, judging->arena, before, after, judging->policy, &judging->known, err));
     DG_TRY(check_policy_edit(report, judging->arena, before, after, judging->policy, err));
     dg_report_conclude(report, judging->arena, judging->policy);
     return DG_OK;

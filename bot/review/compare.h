@@ -3,7 +3,7 @@
 #ifndef DG_COMPARE_H
 #define DG_COMPARE_H
 
-#include "analysis/index/foreign.h"
+#include "analysis/drift/drift.h"
 #include "vcs/git/repo.h"
 
 /* Lays the source's policy file, if it has one, over *policy. An unreadable one is left out and
@@ -15,7 +15,7 @@ enum dg_status dg_compare_policy(struct dg_policy *policy, struct dg_report *rep
 struct dg_judging {
     struct dg_arena *arena;
     const struct dg_policy *policy;
-    struct dg_foreign *foreign; /* Or NULL. */
+    struct dg_knowledge known;
     struct dg_report *report;
     bool touches; /* Out, of commits: the change edits a file that could be read. */
 };

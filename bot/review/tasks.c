@@ -1,5 +1,6 @@
 #include "bot/review/tasks.h"
 
+#include "bot/mirror/cache.h"
 #include "bot/process/messages.h"
 #include "bot/review/compare.h"
 
@@ -95,8 +96,11 @@ static void analyse_reply(struct dg_wire *wire, void *data)
 static enum dg_status analyse(void *data, struct dg_arena *arena, struct dg_error *err)
 {
     struct dg_analysing *job = data;
-    struct dg_judging judging = {arena, &job->rule.policy, job->has_index ? &job->foreign : NULL,
-                                 .report = &job->report};
+    struct dg_judging judging = {
+        arena,
+        &job->rule.policy,
+        {job->has_index ? &job->foreign : NULL, dg_cache_load(arena, job->rule.mirror)},
+        .report = &job->report};
     struct dg_repo *repo;
 
     DG_TRY(dg_governing_open(&repo, &job->rule, &job->report, arena, err));

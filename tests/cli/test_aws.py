@@ -323,5 +323,5 @@ class Unread(BrokerCase):
                 answer = self.answer(0, "drift", "--base", trees[0], "--current", trees[1])
                 self.assertEqual([(each["severity"], each["code"], "advice" in each)
                                   for each in answer["findings"]],
-                         [("info", "not_evaluated", True)])
+                                 [("info", "not_evaluated", True)])
                 self.assertFalse(answer["complete"])

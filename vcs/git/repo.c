@@ -23,6 +23,9 @@ enum dg_status dg_git_start(struct dg_arena *arena, struct dg_error *err)
     /* Git distrusts another user's checkout because its configuration can run programs. Nothing
      * here runs any, and containers in CI seldom own what they check. */
     git_libgit2_opts(GIT_OPT_SET_OWNER_VALIDATION, 0);
+    /* Objects are hashed as they are fetched, and zlib's checksum finds later damage. Git does not
+     * hash them again on each read either. */
+    git_libgit2_opts(GIT_OPT_ENABLE_STRICT_HASH_VERIFICATION, 0);
     return DG_OK;
 }
 

@@ -24,6 +24,8 @@ static bool owns(struct dg_str path)
         ".tmpl.json", ".json.tpl",      ".tpl.json",      ".json.j2",       ".json.in",
     };
 
+    if (!dg_str_has(dg_str_slice(path, dg_str_rfind(path, '/') + 1, path.len), "definitions"))
+        return false;
     for (size_t i = 0; i < DG_COUNT(endings); i++) {
         struct dg_str stem = path;
 

@@ -2,8 +2,6 @@
  * has one rule for this; the broker has several, and these follow the broker. */
 #include "analysis/brokers/rabbitmq/rabbitmq.h"
 
-#include <stdio.h>
-
 enum { DEFAULT_DELIVERY_LIMIT = 20, SMALLEST_SAFE_GROUP = 3 };
 
 enum source { ARGUMENT, POLICY, OPERATOR, SOURCE_COUNT };
@@ -28,10 +26,15 @@ static struct dg_rabbit_setting from(const struct sources *sources, enum source 
     struct dg_rabbit_setting setting = {0};
 
     if (source == ARGUMENT) {
-        char argument[64];
+        const struct dg_node *arguments =
+            dg_node_members(dg_node_get(resource->facts, "arguments"));
 
-        snprintf(argument, sizeof argument, "%s%s", resource->entity == DG_QUEUE ? "x-" : "", key);
-        setting.value = dg_node_get(dg_node_get(resource->facts, "arguments"), argument);
+        DG_EACH (argument, arguments) {
+            struct dg_str name = argument->key;
+
+            if ((resource->entity != DG_QUEUE || dg_str_eat(&name, "x-")) && dg_str_is(name, key))
+                setting.value = argument;
+        }
         setting.where = dg_place_of(resource->where.file, setting.value);
     } else {
         setting = dg_rabbit_chosen(sources->arena, &sources->choices[source], key);

@@ -1,0 +1,40 @@
+#include "tests/fuzz/fuzz.h"
+
+#include <stdio.h>
+
+#define BUDGET (256 * DG_MIB)
+
+const struct fuzz_target fuzz_targets[] = {
+    {"json", fuzz_json, false},
+    {"yaml", fuzz_yaml, false},
+    {"schema", fuzz_schema, true},
+    {"contracts", fuzz_contracts, true},
+    {"rabbitmq", fuzz_rabbitmq, true},
+    {"aws", fuzz_aws, true},
+    {"kafka", fuzz_kafka, true},
+    {"servicebus", fuzz_servicebus, true},
+    {"resources", fuzz_resources, true},
+    {"index", fuzz_index, true},
+    {"aws_pattern", fuzz_aws_pattern, true},
+    {"servicebus_sql", fuzz_servicebus_sql, false},
+    {"arm_expression", fuzz_arm_expression, false},
+    {"webhook", fuzz_webhook, true},
+    {"command", fuzz_command, false},
+    {"reply", fuzz_reply, false},
+    {"escape", fuzz_escape, false},
+    {0},
+};
+
+void fuzz_run(const struct fuzz_target *target, struct dg_str input)
+{
+    struct dg_arena *arena = dg_arena_new(BUDGET);
+
+    target->run(arena, input);
+    dg_arena_free(arena);
+}
+
+void fuzz_fail(const char *file, int line, const char *promise)
+{
+    fprintf(stderr, "%s:%d: broken promise: %s\n", file, line, promise);
+    abort();
+}

@@ -1,0 +1,92 @@
+/* The small languages inside brokers' files. */
+#include "tests/fuzz/fuzz.h"
+
+#include "analysis/base/utf8.h"
+#include "analysis/brokers/aws/pattern.h"
+#include "analysis/brokers/servicebus/arm/arm.h"
+#include "analysis/brokers/servicebus/sql/sql.h"
+#include "tests/fuzz/bundle.h"
+
+static const struct dg_node *constant(struct dg_arena *arena, const char *yaml)
+{
+    const struct dg_node *root;
+    struct dg_error err;
+
+    REQUIRE(dg_yaml_parse(&root, arena, dg_cstr(yaml), &err) == DG_OK);
+    return root;
+}
+
+/* The input is a pattern, another and an event. */
+void fuzz_aws_pattern(struct dg_arena *arena, struct dg_str input)
+{
+    struct bundle bundle = bundle_read(arena, input);
+    const struct dg_node *first = bundle_json(arena, &bundle, 0);
+    const struct dg_node *second = bundle_json(arena, &bundle, 1);
+    const struct dg_node *event = bundle_json(arena, &bundle, 2);
+
+    if (!first || !second || !dg_node_is(event, DG_OBJECT))
+        return;
+    for (enum dg_aws_dialect dialect = 0; dg_aws_dialects[dialect]; dialect++) {
+        const struct dg_aws_pattern *wider = dg_aws_compile(arena, first, dialect);
+        const struct dg_aws_pattern *narrower = dg_aws_compile(arena, second, dialect);
+        enum dg_truth wide = dg_aws_matches(arena, wider, event).truth;
+        enum dg_truth narrow = dg_aws_matches(arena, narrower, event).truth;
+
+        dg_aws_pattern_describe(arena, wider);
+        if (dg_aws_pattern_covers(wider, narrower) && narrow == DG_YES)
+            REQUIRE(wide != DG_NO);
+    }
+}
+
+/* The input is a filter, another and an action, each on a line. */
+void fuzz_servicebus_sql(struct dg_arena *arena, struct dg_str input)
+{
+    struct dg_str lines[3] = {0}, fault;
+    const struct dg_message *message = &(struct dg_message){
+        .routing_key = DG_S("paid"),
+        .headers = constant(arena, "{a: 1, b: -2.5, c: GBP, d: true, e: null, f: ''}"),
+    };
+
+    if (dg_utf8_valid(input) != input.len)
+        return;
+    for (size_t i = 0; i < DG_COUNT(lines); i++)
+        dg_str_split(&lines[i], &input, '\n');
+
+    const struct dg_sql *narrower = dg_sql_filter(&fault, arena, lines[0]);
+    REQUIRE(narrower || fault.len);
+    const struct dg_sql *wider = dg_sql_filter(&fault, arena, lines[1]);
+    const struct dg_sql *action = dg_sql_action(&fault, arena, lines[2]);
+    if (action)
+        message = dg_sql_apply(arena, action, message);
+    if (!narrower)
+        return;
+    dg_sql_text(arena, narrower);
+    if (dg_sql_selects(arena, narrower, message).truth == DG_YES && wider &&
+        dg_sql_implies(arena, narrower, wider))
+        REQUIRE(dg_sql_selects(arena, wider, message).truth != DG_NO);
+}
+
+/* The input is an expression, less its brackets. It is a variable, so it can refer to itself. */
+void fuzz_arm_expression(struct dg_arena *arena, struct dg_str input)
+{
+    struct dg_broker_file file = {.path = DG_S("t.json")};
+    struct dg_buf text = dg_buf_on(arena);
+    struct dg_error err;
+
+    dg_buf_puts(&text, "{parameters: {p: {defaultValue: text}, n: {defaultValue: 3}, open: {}},"
+                       "resources: [{type: a/b, name: n, copy: {name: loop, count: 2},"
+                       "             properties: {one: \"[variables('x')]\", other: &x ");
+    dg_json_quote(&text, dg_str_format(arena, "[%.*s]", DG_FMT(input)));
+    dg_buf_puts(&text, "}}], variables: {x: *x, list: [1, a, [2]], map: {k: v, l: {m: 1}}}}");
+    if (dg_yaml_parse(&file.root, arena, dg_buf_str(&text), &err) != DG_OK)
+        return;
+
+    struct dg_arm_deployment deployment =
+        dg_arm_deploy(arena, &(struct dg_broker_files){&file, 1, 1}, "a/");
+    REQUIRE(deployment.spent || deployment.resources.len == 2);
+    DG_EACH (resource, &deployment.resources) {
+        struct dg_str json = dg_node_json(arena, resource->properties);
+
+        REQUIRE(dg_json_parse(&file.root, arena, json, &err) != DG_EINVAL);
+    }
+}

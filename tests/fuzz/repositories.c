@@ -1,0 +1,126 @@
+/* The input is a repository and a change to it, which go through every command's work.
+ * A file with no name is the target's own kind, so any of tests/fixtures is an input as it is. */
+#include "tests/fuzz/fuzz.h"
+
+#include "analysis/delivery/delivery.h"
+#include "analysis/drift/drift.h"
+#include "analysis/index/exchange.h"
+#include "analysis/scan/resources.h"
+#include "analysis/scan/scan.h"
+#include "render/formats.h"
+#include "render/markdown.h"
+#include "render/routes.h"
+#include "tests/fuzz/bundle.h"
+
+static const struct dg_policy policy;
+
+static bool fits(enum dg_status st)
+{
+    REQUIRE(st == DG_OK || st == DG_ELIMIT);
+    return st == DG_OK;
+}
+
+static void check_brokers(struct dg_arena *arena, const struct dg_catalog *catalog)
+{
+    struct dg_delivery result = {.catalog = catalog};
+    struct dg_error err;
+
+    dg_report_unread_files(&result.report, arena, catalog, true);
+    if (!fits(dg_deliver(&result.routes, &result.report, arena, catalog, &err)) ||
+        !fits(dg_audit(&result.report, arena, catalog, &err)))
+        return;
+    dg_report_conclude(&result.report, arena, &policy);
+    dg_render_delivery_text(arena, &result);
+    dg_render_audit_text(arena, &result);
+}
+
+static void require_storable(struct dg_arena *arena, const struct dg_catalog *catalog)
+{
+    struct dg_graphs graphs = {0};
+    const struct dg_node *stored;
+    struct dg_error err;
+
+    if (fits(dg_json_parse(&stored, arena, dg_resources_write(arena, catalog), &err)))
+        fits(dg_resources_read(&graphs, arena, stored, &err));
+}
+
+static void check_repository(struct dg_arena *arena, const struct bundle *files,
+                             const struct dg_knowledge *known)
+{
+    const struct dg_source *before = bundle_source(arena, files, BEFORE);
+    const struct dg_source *after = bundle_source(arena, files, AFTER);
+    struct dg_report report = {0};
+    struct dg_catalog catalog;
+    struct dg_error err;
+
+    if (!fits(dg_scan(&catalog, arena, after, &policy, &err)))
+        return;
+    check_brokers(arena, &catalog);
+    require_storable(arena, &catalog);
+    if (!fits(dg_drift(&report, arena, before, after, &policy, known, &err)))
+        return;
+    dg_report_conclude(&report, arena, &policy);
+    dg_markdown_report(arena, &report, &(struct dg_occasion){0});
+}
+
+static void check_as(struct dg_arena *arena, struct dg_str input, const char *usual_name)
+{
+    struct bundle files = bundle_read(arena, input);
+
+    DG_EACH (file, &files)
+        if (!file->name.len)
+            file->name = dg_cstr(usual_name);
+    check_repository(arena, &files, NULL);
+}
+
+void fuzz_contracts(struct dg_arena *arena, struct dg_str input)
+{
+    check_as(arena, input, "paid.json");
+}
+
+void fuzz_rabbitmq(struct dg_arena *arena, struct dg_str input)
+{
+    check_as(arena, input, "definitions.json");
+}
+
+void fuzz_aws(struct dg_arena *arena, struct dg_str input)
+{
+    check_as(arena, input, "stack.template");
+}
+
+void fuzz_kafka(struct dg_arena *arena, struct dg_str input)
+{
+    check_as(arena, input, "topics.yaml");
+}
+
+void fuzz_servicebus(struct dg_arena *arena, struct dg_str input)
+{
+    check_as(arena, input, "azuredeploy.json");
+}
+
+/* In an artifact, brokers come from the resource graph alone. */
+void fuzz_resources(struct dg_arena *arena, struct dg_str input)
+{
+    struct dg_buf artifact = dg_buf_on(arena);
+
+    dg_buf_add(&artifact, input);
+    dg_buf_puts(&artifact, "\n-- " DG_ARTIFACT_INDEX " --\n{}");
+    check_as(arena, dg_buf_str(&artifact), DG_RESOURCES_FILE);
+}
+
+/* The first part is an index, of which every other repository is hidden. */
+void fuzz_index(struct dg_arena *arena, struct dg_str input)
+{
+    struct bundle files = bundle_read(arena, input);
+    struct dg_foreign foreign = {.has_events = true, .has_hidden = true};
+    struct dg_error err;
+    struct dg_str text;
+
+    if (!files.len ||
+        dg_index_import(&foreign.parts, arena, files.at[0].bytes, DG_S("own"), &err) != DG_OK)
+        return;
+    DG_EACH (part, &foreign.parts)
+        part->hidden = (part - foreign.parts.at) % 2;
+    check_repository(arena, &files, &(struct dg_knowledge){.foreign = &foreign});
+    fits(dg_index_export(&text, arena, &foreign.parts, &err));
+}
