@@ -7,8 +7,8 @@
 static void require_sound(const struct dg_node *node, unsigned depth)
 {
     REQUIRE(depth <= DG_MAX_DEPTH);
-    REQUIRE(dg_utf8_valid(node->text) == node->text.len);
-    REQUIRE(dg_utf8_valid(node->key) == node->key.len);
+    REQUIRE(dg_utf8_valid_prefix(node->text) == node->text.len);
+    REQUIRE(dg_utf8_valid_prefix(node->key) == node->key.len);
     DG_EACH (child, node) {
         REQUIRE(node->kind == DG_ARRAY || dg_node_find(node, child->key) == child);
         require_sound(child, depth + 1);

@@ -16,7 +16,7 @@ static void require_inert(struct dg_arena *arena, struct dg_str input, enum dg_m
 
     struct dg_str text = dg_buf_str(&buf);
     REQUIRE(text.len <= DG_NAME_BYTES + strlen("…"));
-    REQUIRE(dg_utf8_valid(text) == text.len);
+    REQUIRE(dg_utf8_valid_prefix(text) == text.len);
     REQUIRE(medium != DG_MARKDOWN || !dg_str_has(text, "<!"));
     for (size_t i = 0; i < text.len; i++)
         REQUIRE((unsigned char)text.ptr[i] >= ' ' && !strchr(forbidden, text.ptr[i]));
@@ -30,14 +30,14 @@ static void require_json_string(struct dg_arena *arena, struct dg_str input)
 
     dg_json_quote(&buf, input);
     REQUIRE(dg_json_parse(&node, arena, dg_buf_str(&buf), &err) == DG_OK);
-    REQUIRE(dg_utf8_valid(input) < input.len || dg_str_eq(dg_node_string(node), input));
+    REQUIRE(dg_utf8_valid_prefix(input) < input.len || dg_str_eq(dg_node_string(node), input));
 }
 
 static void require_url_segment(struct dg_arena *arena, struct dg_str input)
 {
     struct dg_buf buf = dg_buf_on(arena);
 
-    dg_url_encode(&buf, input);
+    dg_buf_puts(&buf, dg_url_encode(arena, input));
     REQUIRE(!strpbrk(dg_buf_str(&buf).ptr, " \n\"#&()/<>?`"));
     REQUIRE(dg_str_eq(dg_url_decode_form(arena, dg_buf_str(&buf)), input));
 }

@@ -47,7 +47,7 @@ void fuzz_servicebus_sql(struct dg_arena *arena, struct dg_str input)
         .headers = constant(arena, "{a: 1, b: -2.5, c: GBP, d: true, e: null, f: ''}"),
     };
 
-    if (dg_utf8_valid(input) != input.len)
+    if (dg_utf8_valid_prefix(input) != input.len)
         return;
     for (size_t i = 0; i < DG_COUNT(lines); i++)
         dg_str_split(&lines[i], &input, '\n');
