@@ -86,6 +86,9 @@ add_executable(driftgate ${cli_sources})
 target_compile_options(driftgate PRIVATE ${DG_WARNINGS})
 target_link_libraries(driftgate PRIVATE dg_bot)
 
+add_executable(bench_pairs EXCLUDE_FROM_ALL tests/bench/pairs.c)
+target_link_libraries(bench_pairs PRIVATE dg_schema)
+
 include(config/install.cmake)
 
 if(DG_TESTS)

@@ -117,19 +117,9 @@ static void put_rejects(struct dg_buf *buf, const struct dg_route *route)
     }
 }
 
-static const struct dg_fate *best_fate(const struct dg_route *route)
-{
-    const struct dg_fate *best = NULL;
-
-    DG_EACH (fate, &route->fates)
-        if (!best || fate->verdict.truth > best->verdict.truth)
-            best = fate;
-    return best;
-}
-
 static void put_route(struct dg_buf *buf, const struct dg_route *route)
 {
-    struct dg_path path = dg_route_path(buf->arena, route, best_fate(route));
+    struct dg_path path = dg_route_path(buf->arena, route, dg_best_fate(route));
     struct dg_strs facts = dg_route_facts(buf->arena, route);
     size_t depth = 0;
 

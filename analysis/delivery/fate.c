@@ -197,3 +197,13 @@ void dg_route_examples(struct dg_route *route, struct dg_arena *arena, int64_t *
     if (route->store)
         follow_failures(route, arena, steps_left);
 }
+
+const struct dg_fate *dg_best_fate(const struct dg_route *route)
+{
+    const struct dg_fate *best = NULL;
+
+    DG_EACH (fate, &route->fates)
+        if (!best || fate->verdict.truth > best->verdict.truth)
+            best = fate;
+    return best;
+}

@@ -75,6 +75,9 @@ struct dg_messages DG_VEC(struct dg_fate);
 struct dg_messages dg_messages_of(struct dg_arena *arena, const struct dg_event *event,
                                   const struct dg_transport *transport);
 
+/* That of the example which fares best; NULL if there are none. */
+const struct dg_fate *dg_best_fate(const struct dg_route *route);
+
 /* The edges by which a visit came, first to last. */
 struct dg_trail DG_VEC(const struct dg_edge *);
 struct dg_trail dg_trail_of(struct dg_arena *arena, const struct dg_visit *visit);

@@ -22,7 +22,11 @@ enum dg_status dg_json_parse(const struct dg_node **out, struct dg_arena *arena,
 enum dg_status dg_yaml_parse_all(const struct dg_node **out, struct dg_arena *arena,
                                  struct dg_str bytes, struct dg_error *err);
 
-/* The same for a file that must hold one document. An empty file gives null. */
+/* The one of those that is not empty, or else null. Fails with DG_EINVAL if there are several. */
+enum dg_status dg_yaml_only_document(const struct dg_node **out, const struct dg_node *documents,
+                                     struct dg_error *err);
+
+/* Both, for a file that must hold one document. An empty file gives null. */
 enum dg_status dg_yaml_parse(const struct dg_node **out, struct dg_arena *arena,
                              struct dg_str bytes, struct dg_error *err);
 

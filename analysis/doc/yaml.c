@@ -299,13 +299,11 @@ static enum dg_status parse_all(const struct dg_node **out, struct dg_arena *are
     return st;
 }
 
-static enum dg_status parse_one(const struct dg_node **out, struct dg_arena *arena,
-                                struct dg_str bytes, bool old_booleans, struct dg_error *err)
+enum dg_status dg_yaml_only_document(const struct dg_node **out, const struct dg_node *documents,
+                                     struct dg_error *err)
 {
     static const struct dg_node empty = {.kind = DG_NULL, .line = 1, .text = {"null", 4}};
-    const struct dg_node *documents;
 
-    DG_TRY(parse_all(&documents, arena, bytes, old_booleans, err));
     *out = &empty;
     /* A stray "---" makes an empty document, which says nothing. */
     DG_EACH (document, documents) {
@@ -317,6 +315,15 @@ static enum dg_status parse_one(const struct dg_node **out, struct dg_arena *are
         *out = document;
     }
     return DG_OK;
+}
+
+static enum dg_status parse_one(const struct dg_node **out, struct dg_arena *arena,
+                                struct dg_str bytes, bool old_booleans, struct dg_error *err)
+{
+    const struct dg_node *documents;
+
+    DG_TRY(parse_all(&documents, arena, bytes, old_booleans, err));
+    return dg_yaml_only_document(out, documents, err);
 }
 
 enum dg_status dg_yaml_parse_all(const struct dg_node **out, struct dg_arena *arena,

@@ -25,8 +25,13 @@ static enum dg_status expect_event(struct dg_str *out, const struct dg_node *ent
 static enum dg_status expect_count(int64_t *out, const struct dg_node *node, int least,
                                    struct dg_error *err)
 {
-    DG_TRY(dg_expect_kind(node, DG_NUMBER, err));
-    if (node && (!dg_number_to_int(out, dg_number_of(node->text)) || *out < least))
+    bool is_quoted = dg_str_only(dg_node_string(node), "0123456789");
+
+    if (!is_quoted)
+        DG_TRY(dg_expect_kind(node, DG_NUMBER, err));
+    if (node && (!(is_quoted ? dg_str_to_int(out, node->text)
+                             : dg_number_to_int(out, dg_number_of(node->text))) ||
+                 *out < least))
         return dg_fail_at(err, DG_EINVAL, node->line,
                           "\"%.*s\" must be a whole number from %d, not %.*s", DG_FMT(node->key),
                           least, DG_FMT(node->text));

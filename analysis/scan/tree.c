@@ -125,6 +125,28 @@ struct dg_str dg_searchable(struct dg_arena *scratch, struct dg_str bytes)
     return is_wide && dg_text_decode(&text, scratch, bytes, &ignored) == DG_OK ? text : bytes;
 }
 
+static bool is_claimed(const struct dg_node *root)
+{
+    for (const struct dg_format *const *format = dg_formats; *format; format++)
+        if ((*format)->claim_of(root) != DG_NO_CLAIM)
+            return true;
+    return false;
+}
+
+/* One contract may share its file with documents of other kinds. */
+static enum dg_status parse_yaml(const struct dg_node **out, struct dg_arena *scratch,
+                                 struct dg_str bytes, struct dg_error *err)
+{
+    const struct dg_node *documents;
+    size_t claimed = 0;
+
+    DG_TRY(dg_yaml_parse_all(&documents, scratch, bytes, err));
+    DG_EACH (document, documents)
+        if (documents->len == 1 || is_claimed(document))
+            *out = document, claimed++;
+    return claimed == 1 ? DG_OK : dg_yaml_only_document(out, documents, err);
+}
+
 static enum dg_status examine(struct dg_document *doc, const struct dg_tree *tree,
                               struct dg_arena *scratch, const struct dg_file *file, enum need need,
                               struct dg_error *err)
@@ -145,7 +167,7 @@ static enum dg_status examine(struct dg_document *doc, const struct dg_tree *tre
     if (st == DG_OK && dg_path_syntax(file->path) == DG_JSON)
         st = dg_json_parse(&root, scratch, bytes, err);
     else if (st == DG_OK)
-        st = dg_yaml_parse(&root, scratch, bytes, err);
+        st = parse_yaml(&root, scratch, bytes, err);
     if (st != DG_OK) {
         note_fault(doc, tree->arena, text, err);
         return DG_OK;

@@ -10,6 +10,8 @@ enum dg_status dg_daemon_load(struct dg_daemon *out, struct dg_arena *arena, con
 {
     *out = (struct dg_daemon){0};
     signal(SIGPIPE, SIG_IGN);
+    /* A file that may grow no more is then a full disk, and not the end. */
+    signal(SIGXFSZ, SIG_IGN);
     /* An ignored SIGCHLD can be inherited, and would lose the children's exit statuses. */
     signal(SIGCHLD, SIG_DFL);
     /* Children run as the same user; this keeps them out of our memory and environment. */

@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-enum { SHORTEST_PAUSE_MS = 100 };
+enum { SHORTEST_PAUSE_MS = 100, RELEASE_PAUSE_MS = 500 };
 
 struct work {
     const struct dg_daemon *daemon;
@@ -169,12 +169,27 @@ static struct dg_remainder drop(struct work *w)
     return (struct dg_remainder){.due_at = dg_now_ms() + w->daemon->settings.limits.retry_ms};
 }
 
+/* If it were left at a first failure, the job would wait for its lease to lapse. */
+static void release(const struct work *w, struct dg_remainder left)
+{
+    for (bool told = false;; told = true) {
+        struct dg_arena *scratch = dg_arena_new(DG_NO_BUDGET);
+        struct dg_error err;
+        enum dg_status st = dg_store_release(w->daemon->store, scratch, w->job, left, &err);
+
+        dg_arena_free(scratch);
+        if (st != DG_OK && !told)
+            dg_log(DG_LOG_WARN, &w->review.scope, "job not released", "error", err.message);
+        if ((st != DG_EIO && st != DG_EBUSY) || !dg_sleep_ms(RELEASE_PAUSE_MS, w->review.stop))
+            return;
+    }
+}
+
 void dg_job_work(const struct dg_daemon *daemon, struct dg_arena *arena, struct dg_job *job,
                  const atomic_bool *stop)
 {
     struct dg_forge *forge = dg_daemon_forge(daemon, job->forge);
     struct work w = {.daemon = daemon, .job = job};
-    struct dg_error err;
 
     w.review = (struct dg_review){
         .arena = arena,
@@ -198,9 +213,5 @@ void dg_job_work(const struct dg_daemon *daemon, struct dg_arena *arena, struct 
     }
 
     bool served = forge && dg_forge_serves(forge, job->target.repository);
-    struct dg_remainder left = job->target.number == 0 ? make_round(&w)
-                               : served                ? work(&w)
-                                                       : drop(&w);
-    if (dg_store_release(daemon->store, arena, job, left, &err) != DG_OK)
-        dg_log(DG_LOG_WARN, &w.review.scope, "job not released", "error", err.message);
+    release(&w, job->target.number == 0 ? make_round(&w) : served ? work(&w) : drop(&w));
 }

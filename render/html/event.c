@@ -143,21 +143,10 @@ static void put_fields(struct dg_buf *buf, const struct dg_event_page *page)
     }
 }
 
-/* The example that fares best. */
-static const struct dg_fate *best_fate(const struct dg_route *route)
-{
-    const struct dg_fate *best = NULL;
-
-    DG_EACH (fate, &route->fates)
-        if (!best || fate->verdict.truth > best->verdict.truth)
-            best = fate;
-    return best;
-}
-
 static void put_route(struct dg_buf *buf, const struct dg_event_page *page,
                       const struct dg_route *route)
 {
-    struct dg_path way = dg_route_path(buf->arena, route, best_fate(route));
+    struct dg_path way = dg_route_path(buf->arena, route, dg_best_fate(route));
     struct dg_path failures = dg_failure_path(buf->arena, route);
     size_t arrive = 0;
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import statistics
 import subprocess
 import tempfile
@@ -21,7 +22,7 @@ class Bench(contextlib.ExitStack):
     def forge_and_daemon(self):
         home = self.directory()
         forge = GitHub(home)
-        forge.content_limit = 10_000
+        forge.content_limit = forge.hourly_limit = 1_000_000
         self.callback(forge.close)
         daemon = Daemon(home, forge)
         self.callback(daemon.stop)
@@ -52,6 +53,11 @@ def once(argv, status, stdin=None):
 def median(argv, status=0, stdin=None, runs=RUNS):
     seconds, megabytes = zip(*(once(argv, status, stdin) for _ in range(runs)))
     return statistics.median(seconds), max(megabytes)
+
+
+def resident_megabytes(daemon):
+    status = Path(f"/proc/{daemon.process.pid}/status").read_text()
+    return int(re.search(r"VmRSS:\s*(\d+)", status)[1]) / 1024
 
 
 def median_analysis_ms(daemon, pull):

@@ -1,10 +1,7 @@
 """A repository of 50,000 files, against the time that git takes to read its JSON and YAML."""
 
-import re
-from pathlib import Path
-
 import generate
-from measure import Bench, median, median_analysis_ms
+from measure import Bench, median, median_analysis_ms, resident_megabytes
 from rig.daemon import EXECUTABLE
 from rig.git import BareRepository
 
@@ -23,11 +20,6 @@ def baseline(git):
 def drift(git, branch, status, **options):
     return median([EXECUTABLE, "drift", "--root", git.path, "--base-ref", "main", "--head-ref",
                    branch], status, **options)
-
-
-def resident_megabytes(daemon):
-    status = Path(f"/proc/{daemon.process.pid}/status").read_text()
-    return int(re.search(r"VmRSS:\s*(\d+)", status)[1]) / 1024
 
 
 def run(bench: Bench):

@@ -6,7 +6,8 @@ import os
 import sys
 from pathlib import Path
 
-BENCHMARKS = {"monorepo": "monorepo.run", "larger": "monorepo.run_larger", "index": "index.run"}
+BENCHMARKS = {"monorepo": "monorepo.run", "larger": "monorepo.run_larger", "index": "index.run",
+              "pairs": "pairs.run", "webhooks": "webhooks.run"}
 
 
 def main():

@@ -4,6 +4,9 @@
 #include "analysis/doc/parse.h"
 #include "analysis/doc/text.h"
 
+#include <ctype.h>
+#include <limits.h>
+
 const struct dg_entity dg_rabbit_entities[] = {
     {"rabbitmq", "exchange", "rabbitmq-exchange", .addressable = true},
     {"rabbitmq", "queue", "rabbitmq", .stores = true, .addressable = true},
@@ -23,14 +26,18 @@ static bool owns(struct dg_str path)
         ".json",      ".template.json", ".json.template", ".json-template", ".json.tmpl",
         ".tmpl.json", ".json.tpl",      ".tpl.json",      ".json.j2",       ".json.in",
     };
+    char room[NAME_MAX];
+    struct dg_str name = dg_str_slice(path, dg_str_rfind(path, '/') + 1, path.len);
 
-    if (!dg_str_has(dg_str_slice(path, dg_str_rfind(path, '/') + 1, path.len), "definitions"))
+    if (name.len < strlen("definitions.json") || name.len > sizeof room)
         return false;
+    for (size_t i = 0; i < name.len; i++)
+        room[i] = (char)tolower((unsigned char)name.ptr[i]);
     for (size_t i = 0; i < DG_COUNT(endings); i++) {
-        struct dg_str stem = path;
+        struct dg_str stem = {room, name.len};
 
         if (dg_str_chop(&stem, endings[i]) && dg_str_chop(&stem, "definitions") &&
-            (!stem.len || dg_str_only(dg_str_slice(stem, stem.len - 1, stem.len), "/.-_")))
+            (!stem.len || dg_str_only(dg_str_slice(stem, stem.len - 1, stem.len), ".-_")))
             return true;
     }
     return false;

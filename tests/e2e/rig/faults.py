@@ -80,13 +80,14 @@ class Faults:
         return self._add(operation, effect, times, when)
 
     def hang(self, operation: str, times: float = 1, when: Filter = None,
-             applied: bool = False) -> Fault:
-        """Holds the request until release(). If `applied`, it takes effect before the wait."""
+             applied: bool = False, lost: bool = False) -> Fault:
+        """Holds the request until release(). It takes effect after the wait; or before it, if
+        `applied`; or never, if `lost`."""
         def effect(request, serve):
             response = serve() if applied else None
             fault.holding = True
             fault.released.wait()
-            return response or serve()
+            return response or (None if lost else serve())
         fault = self._add(operation, effect, times, when)
         return fault
 

@@ -31,7 +31,7 @@ class GitHub(StandIn):
     kind = "github"
     pull_ref = "refs/pull/{}/head"
     pull_page = "pull"
-    content_limit = 80
+    content_limit, hourly_limit = 80, 5000
 
     def __init__(self, *arguments: Any, **options: Any):
         super().__init__(*arguments, **options)
@@ -175,8 +175,9 @@ class GitHub(StandIn):
         return response
 
     def _rate_limits(self, request: Request) -> dict[str, str]:
-        left = self.spend("primary", 5000, 3600)
-        headers = {"x-ratelimit-limit": "5000", "x-ratelimit-remaining": str(max(left, 0)),
+        left = self.spend("primary", self.hourly_limit, 3600)
+        headers = {"x-ratelimit-limit": str(self.hourly_limit),
+                   "x-ratelimit-remaining": str(max(left, 0)),
                    "x-ratelimit-reset": str(int(time.time()) + 3600)}
         if left < 0:
             raise Violation(403, "API rate limit exceeded", headers)

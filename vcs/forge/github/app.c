@@ -21,7 +21,8 @@ struct cached_token {
     int64_t installation, good_until;
 };
 
-static enum dg_status sign_jwt(const char **out, struct dg_session *session, struct dg_error *err)
+enum dg_status dg_github_sign_jwt(const char **out, struct dg_session *session,
+                                  struct dg_error *err)
 {
     struct json_object *claims = dg_jsonc_new(session->arena);
     const char *app_id = session->forge->account->app_id;
@@ -41,7 +42,7 @@ static enum dg_status call_as_app(struct json_object **out, struct dg_session *s
 {
     const char *jwt;
 
-    DG_TRY(sign_jwt(&jwt, session, err));
+    DG_TRY(dg_github_sign_jwt(&jwt, session, err));
     return dg_api_call_as(out, session, jwt, body ? "POST" : "GET", path, body, err);
 }
 
@@ -154,7 +155,7 @@ enum dg_status dg_github_app_list(struct dg_repositories *out, struct dg_session
     struct dg_list list = {"/app/installations?per_page=100", .member = ""};
     struct installations found = {.arena = session->arena};
 
-    DG_TRY(sign_jwt(&list.token, session, err));
+    DG_TRY(dg_github_sign_jwt(&list.token, session, err));
     DG_TRY(dg_api_walk(session, &list, add_installation, &found, err));
     DG_EACH (id, &found.ids) {
         session->target.installation = *id;

@@ -1,13 +1,10 @@
 /* An App can read its own permissions, installations and webhook, and how deliveries have fared. */
 #include "vcs/forge/github/manifest.h"
 
-#include "vcs/clock/clock.h"
 #include "vcs/forge/api.h"
-#include "vcs/forge/crypto.h"
+#include "vcs/forge/github/github.h"
 
 #include <string.h>
-
-enum { CLOCK_SKEW_SECONDS = 60, JWT_SECONDS = 9 * 60 };
 
 struct inquiry {
     struct dg_rights *standing;
@@ -22,23 +19,6 @@ static void lack(const struct inquiry *inquiry, bool fatal, const char *what, co
 {
     DG_PUSH(inquiry->session->arena, &inquiry->standing->lacks,
             (struct dg_lack){fatal, what, remedy});
-}
-
-static enum dg_status sign(struct inquiry *inquiry, struct dg_error *err)
-{
-    const struct dg_session *session = inquiry->session;
-    struct json_object *claims = dg_jsonc_new(session->arena);
-    const char *app_id = session->forge->account->app_id;
-    int64_t now = dg_now_ms() / 1000, number;
-
-    dg_jsonc_add_int(claims, "iat", now - CLOCK_SKEW_SECONDS);
-    dg_jsonc_add_int(claims, "exp", now + JWT_SECONDS);
-    if (dg_str_to_int(&number, dg_cstr(app_id)))
-        dg_jsonc_add_int(claims, "iss", number);
-    else
-        dg_jsonc_add_cstr(claims, "iss", app_id);
-    return dg_jwt_sign(&inquiry->jwt, session->arena, session->forge->app_key,
-                       dg_jsonc_compact(claims), err);
 }
 
 static enum dg_status get(struct json_object **out, const struct inquiry *inquiry, const char *path,
@@ -156,7 +136,7 @@ enum dg_status dg_github_app_standing(struct dg_rights *out, struct dg_session *
                       "been deleted, and that this machine's clock is right.",
         .to_add_repository = "Install the App on the repositories, from its page on GitHub.",
     };
-    DG_TRY(sign(&inquiry, err));
+    DG_TRY(dg_github_sign_jwt(&inquiry.jwt, session, err));
     DG_TRY(get(&inquiry.app, &inquiry, "/app", err));
     out->holder = TEXT(&inquiry, "the App %.*s", DG_FMT(dg_jsonc_str(inquiry.app, "slug")));
     check_needs(&inquiry);

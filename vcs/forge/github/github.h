@@ -44,4 +44,8 @@ enum dg_status dg_github_app_identify(struct dg_identity *out, struct dg_session
 enum dg_status dg_github_set_check_run(struct dg_check *check, struct dg_session *session,
                                        const struct dg_pull *pull, struct dg_error *err);
 
+/* The token with which the App speaks as itself. */
+enum dg_status dg_github_sign_jwt(const char **out, struct dg_session *session,
+                                  struct dg_error *err);
+
 #endif
