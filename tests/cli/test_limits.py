@@ -25,7 +25,7 @@ def with_field(path, schema):
 
 
 def laughs():
-    lines = ["properties: {}", "x-autocatalog: {id: Laughs}", "a0: &a0 [x, x, x, x, x, x, x, x, x, x]"]
+    lines = ["properties: {}", "x-autocatalog: {id: Laughs}", f"a0: &a0 [{', '.join('x' * 10)}]"]
     lines += [f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 10)}]" for n in range(1, 10)]
     return "\n".join(["$schema: https://json-schema.org/draft/2020-12/schema", *lines])
 
