@@ -16,10 +16,6 @@
 #define FS_TRUNCATE (UINT64_C(1) << 14)
 
 #define FS_READ (LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR)
-#define FS_WRITE                                                                                   \
-    (LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_MAKE_DIR |   \
-     LANDLOCK_ACCESS_FS_REMOVE_FILE | LANDLOCK_ACCESS_FS_REMOVE_DIR | FS_REFER | FS_TRUNCATE)
-#define FS_ON_FILES (LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE | FS_TRUNCATE)
 
 /* clang-format off */
 /* By name, since architectures differ in which they have. */
@@ -40,12 +36,6 @@ static const char *const computing_calls[] = {
     NULL,
 };
 
-/* Landlock judges each of these by its path. */
-static const char *const writing_calls[] = {
-    "open", "openat", "mkdir", "mkdirat", "rename", "renameat", "renameat2", "rmdir", "unlink",
-    "unlinkat", "fdatasync", "fsync", "ftruncate", "ftruncate64", "pwrite64", NULL,
-};
-
 static const char *const always_readable[] = {
 #ifdef DG_SANITIZED
     /* A sanitizer lists threads, and looks for the names in a stack trace. */
@@ -58,12 +48,6 @@ static const char *const always_readable[] = {
 void dg_sandbox_read(struct dg_sandbox *sandbox, const char *path)
 {
     DG_PUSH(sandbox->arena, &sandbox->readable, path);
-}
-
-void dg_sandbox_write(struct dg_sandbox *sandbox, const char *path)
-{
-    if (*path)
-        DG_PUSH(sandbox->arena, &sandbox->writable, path);
 }
 
 int dg_sandbox_landlock(void)
@@ -90,7 +74,7 @@ static uint64_t known_rights(int version)
     return first | (version >= 2 ? FS_REFER : 0) | (version >= 3 ? FS_TRUNCATE : 0);
 }
 
-static bool allow_path(int ruleset, const char *path, uint64_t rights)
+static bool allow_path(int ruleset, const char *path)
 {
     struct landlock_path_beneath_attr rule = {.parent_fd = open(path, O_PATH | O_CLOEXEC)};
     struct stat info;
@@ -100,7 +84,7 @@ static bool allow_path(int ruleset, const char *path, uint64_t rights)
 
     bool allowed = fstat(rule.parent_fd, &info) == 0;
     if (allowed) {
-        rule.allowed_access = S_ISDIR(info.st_mode) ? rights : rights & FS_ON_FILES;
+        rule.allowed_access = S_ISDIR(info.st_mode) ? FS_READ : LANDLOCK_ACCESS_FS_READ_FILE;
         allowed =
             syscall(SYS_landlock_add_rule, ruleset, LANDLOCK_RULE_PATH_BENEATH, &rule, 0) == 0;
     }
@@ -116,11 +100,9 @@ static enum dg_status restrict_paths(const struct dg_sandbox *sandbox, int versi
     bool good = ruleset >= 0;
 
     for (const char *const *path = always_readable; *path; path++)
-        good = good && allow_path(ruleset, *path, FS_READ);
+        good = good && allow_path(ruleset, *path);
     DG_EACH (path, &sandbox->readable)
-        good = good && allow_path(ruleset, *path, FS_READ);
-    DG_EACH (path, &sandbox->writable)
-        good = good && allow_path(ruleset, *path, (FS_READ | FS_WRITE) & known_rights(version));
+        good = good && allow_path(ruleset, *path);
     good = good && syscall(SYS_landlock_restrict_self, ruleset, 0) == 0;
 
     enum dg_status st = good ? DG_OK : dg_fail_errno(err, "cannot apply Landlock");
@@ -177,15 +159,13 @@ static int allow_narrowly(scmp_filter_ctx filter)
 
 /* A call that is not listed fails as if the kernel lacked it, and does not kill: a newer libc then
  * falls back on an older call, where it would otherwise fail every check. */
-static enum dg_status restrict_calls(bool writes, struct dg_error *err)
+static enum dg_status restrict_calls(struct dg_error *err)
 {
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_ERRNO(ENOSYS));
     int result = filter ? seccomp_attr_set(filter, SCMP_FLTATR_API_SYSRAWRC, 1) : -ENOMEM;
 
     if (result == 0)
         result = allow_calls(filter, computing_calls);
-    if (result == 0 && writes)
-        result = allow_calls(filter, writing_calls);
     if (result == 0)
         result = allow_narrowly(filter);
     if (result == 0)
@@ -203,5 +183,5 @@ enum dg_status dg_sandbox_enter(const struct dg_sandbox *sandbox, struct dg_erro
         return dg_fail_errno(err, "cannot give up privileges");
     if (landlock)
         DG_TRY(restrict_paths(sandbox, landlock, err));
-    return restrict_calls(landlock && sandbox->writable.len, err);
+    return restrict_calls(err);
 }

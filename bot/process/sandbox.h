@@ -1,9 +1,9 @@
-/* sandbox.h: takes from this process, for good, all but the right to compute and to open the paths
+/* sandbox.h: takes from this process, for good, all but the right to compute and to read the paths
  * that it names. Descriptors that are already open stay usable.
  *
- * seccomp leaves no sockets, no programs, no new processes and no signals to others. Landlock
- * leaves no other files. On a kernel without Landlock the process can still read whatever its user
- * can, but then it may write nothing at all.
+ * seccomp leaves no writing, no sockets, no programs, no new processes and no signals to others.
+ * Landlock leaves no other files. On a kernel without Landlock the process can still read whatever
+ * its user can.
  */
 #ifndef DG_SANDBOX_H
 #define DG_SANDBOX_H
@@ -12,13 +12,12 @@
 
 struct dg_sandbox {
     struct dg_arena *arena;
-    struct DG_VEC(const char *) readable, writable;
+    struct DG_VEC(const char *) readable;
 };
 
-/* Each allows a file, or a directory with all that is below it. A path that is empty or does not
- * exist allows nothing. Since writing may be refused all the same, it suits only a cache. */
+/* Allows a file, or a directory with all that is below it. A path that is empty or does not exist
+ * allows nothing. */
 void dg_sandbox_read(struct dg_sandbox *sandbox, const char *path);
-void dg_sandbox_write(struct dg_sandbox *sandbox, const char *path);
 
 /* Call it before any thread starts. After a failure the process must not go on to its work. */
 enum dg_status dg_sandbox_enter(const struct dg_sandbox *sandbox, struct dg_error *err);

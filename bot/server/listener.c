@@ -48,11 +48,6 @@ static const char *header_of(void *connection, const char *name)
     return MHD_lookup_connection_value(connection, MHD_HEADER_KIND, name);
 }
 
-struct dg_str dg_incoming_header(const struct dg_incoming *request, const char *name)
-{
-    return dg_cstr(header_of(request->delivery.context, name));
-}
-
 struct dg_str dg_incoming_query(const struct dg_incoming *request, const char *name)
 {
     struct dg_str value = DG_S("");

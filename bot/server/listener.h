@@ -15,8 +15,7 @@ struct dg_incoming {
     bool too_large;              /* The body passed DG_MAX_BODY_BYTES, and was dropped. */
 };
 
-/* The first value of a header, or of a parameter in the query, decoded. Empty if there is none. */
-struct dg_str dg_incoming_header(const struct dg_incoming *request, const char *name);
+/* The first value of a parameter in the query, decoded. Empty if there is none. */
 struct dg_str dg_incoming_query(const struct dg_incoming *request, const char *name);
 
 struct dg_reply {

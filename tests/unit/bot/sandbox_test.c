@@ -30,9 +30,8 @@ static bool read_settings(void)   { return opens("driftgate.yml", O_RDONLY); }
 static bool read_by_link(void)    { return opens("mirror/link", O_RDONLY); }
 static bool read_other(void)      { return opens("mirror/../other/pack", O_RDONLY); }
 static bool change_settings(void) { return chmod("driftgate.yml", 0644) == 0; }
-static bool move_settings(void)   { return rename("driftgate.yml", "cache/stolen") == 0; }
+static bool move_settings(void)   { return rename("driftgate.yml", "mirror/stolen") == 0; }
 static bool make_file(void)       { return opens("new", O_WRONLY | O_CREAT); }
-static bool fill_cache(void)      { return opens("cache/a", O_WRONLY | O_CREAT | O_TRUNC) && rename("cache/a", "cache/b") == 0; }
 static bool open_tcp(void)        { return socket(AF_INET, SOCK_STREAM, 0) >= 0; }
 static bool open_udp(void)        { return socket(AF_INET, SOCK_DGRAM, 0) >= 0; }
 static bool open_unix(void)       { return socket(AF_UNIX, SOCK_STREAM, 0) >= 0; }
@@ -53,7 +52,6 @@ static const struct {
 } attempts[] = {
     {"read its mirror", read_mirror, true, true},
     {"list its mirror", list_mirror, true, true},
-    {"fill its cache", fill_cache, true, false},
     {"read the settings file", read_settings, false, true},
     {"read it by a link in the mirror", read_by_link, false, true},
     {"read another repository's mirror", read_other, false, true},
@@ -61,7 +59,7 @@ static const struct {
     {"empty a file of its mirror", empty_mirror},
     {"delete a file of its mirror", delete_mirror},
     {"change the mode of the settings file", change_settings},
-    {"move the settings file to its cache", move_settings},
+    {"move the settings file to its mirror", move_settings},
     {"make a file elsewhere", make_file},
     {"open a TCP socket", open_tcp},
     {"open a UDP socket", open_udp},
@@ -99,7 +97,6 @@ static void confine(struct dg_sandbox *sandbox, const void *data)
     (void)data;
     dg_sandbox_read(sandbox, "mirror");
     dg_sandbox_read(sandbox, "absent");
-    dg_sandbox_write(sandbox, "cache");
 }
 
 static const struct dg_task confined = {COMMAND "-confined", "it", request, reply, run, confine,
@@ -125,7 +122,6 @@ static bool succeeds(const struct dg_task *task, int row)
     write_file(".", "driftgate.yml", DG_S("token: hush"));
     write_file(".", "mirror/objects/pack", DG_S("x"));
     write_file(".", "other/pack", DG_S("x"));
-    write_file(".", "cache/old", DG_S("x"));
     ck_assert_int_eq(symlink("../driftgate.yml", "mirror/link"), 0);
     ASSERT_OK(dg_task_spawn(task, &trial, arena, &call, &err));
     return trial.succeeded;
