@@ -53,16 +53,25 @@ static bool has_unreadable_file(const struct dg_graph *graph, const struct dg_ma
     return false;
 }
 
+static bool has_graph(const struct dg_catalog *catalog, const struct dg_graph *graph)
+{
+    DG_EACH (each, &catalog->graphs)
+        if (*each == graph)
+            return true;
+    return false;
+}
+
 static void pair_graphs(struct dg_shift *shift, const struct dg_map *flawed)
 {
     DG_EACH (graph, &shift->base->graphs) {
-        struct dg_graph_pair pair = {.before = *graph};
+        bool is_shared = has_graph(shift->head, *graph);
 
-        DG_EACH (same, &shift->head->graphs)
-            if (*same == *graph)
-                pair.after = *same;
-        pair.unreadable = !pair.after && has_unreadable_file(*graph, flawed);
-        DG_PUSH(shift->arena, &shift->pairs, pair);
+        DG_PUSH(shift->arena, &shift->pairs,
+                (struct dg_graph_pair){
+                    .before = *graph,
+                    .after = is_shared ? *graph : NULL,
+                    .unreadable = !is_shared && has_unreadable_file(*graph, flawed),
+                });
     }
     for (int by_label = 1; by_label >= 0; by_label--)
         DG_EACH (pair, &shift->pairs)

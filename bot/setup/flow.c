@@ -39,8 +39,8 @@ static struct dg_reply page(const struct dg_incoming *request, unsigned code, co
 {
     /* clang-format off */
     static const char *const headers[] = {
-        "Content-Security-Policy", "default-src 'none'; style-src 'unsafe-inline'; "
-                                   "frame-ancestors 'none'",
+        "Content-Security-Policy",
+            "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'",
         "Referrer-Policy", "origin",
         "Cache-Control", "no-store",
         NULL,

@@ -190,7 +190,7 @@ static long inert_marks(cmark_node *node)
         text = dg_cstr(cmark_node_get_url(node));
         return is_our_link(node) ? (long)(count_of(text, OPEN) + count_of(text, CLOSE)) : -1;
     case CMARK_NODE_TEXT:
-        return strpbrk(text.ptr, "`$@#[]<>|\\") ? -1 : 0;
+        return text.ptr && strpbrk(text.ptr, "`$@#[]<>|\\") ? -1 : 0;
     case CMARK_NODE_HTML_BLOCK:
         return is_our_html(text) ? 0 : -1;
     case CMARK_NODE_DOCUMENT:
