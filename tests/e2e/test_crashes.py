@@ -148,13 +148,21 @@ class AtRandom(Crashes):
     def test_a_forge_that_fails_hangs_and_loses_replies_at_random(self):
         chance = random.Random(9)
         self.start(limits={"attempts": 30, "request_seconds": 1})
-        faults = self.forge.faults
+        faults, calm = self.forge.faults, threading.Event()
+
+        def strikes(request):
+            return not calm.is_set() and chance.random() < 0.1
+
         for operation in ("read_pull", "set_status", "list_comments", "create_comment", "git_pack"):
-            faults.fail(operation, 503, ALWAYS, when=lambda request: chance.random() < 0.08)
-            faults.drop_reply(operation, ALWAYS, when=lambda request: chance.random() < 0.08)
+            faults.fail(operation, 503, ALWAYS, when=strikes)
+            faults.drop_reply(operation, ALWAYS, when=strikes)
             if operation != "git_pack":
                 faults.hang(operation, lost=True)
-        self.assert_ends_well(*[self.rename(f"number {number}") for number in range(8)])
+        pulls = [self.rename(f"number {number}") for number in range(8)]
+        # Pauses double with each failure, so a storm with no end could outlast any patience.
+        time.sleep(4)
+        calm.set()
+        self.assert_ends_well(*pulls)
 
 
 class Disks(Crashes):
