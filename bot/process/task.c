@@ -11,7 +11,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { MAX_MESSAGE_BYTES = 128 << 20, GRACE_SECONDS = 5 };
+enum { MAX_MESSAGE_BYTES = 128 << 20, GRACE_SECONDS = 5, NICENESS = 10 };
 
 /* What libraries may allocate beside the arena: libgit2's cache alone may reach 256 MiB. */
 #define LIBRARY_BYTES (384 * DG_MIB)
@@ -117,6 +117,8 @@ static enum dg_status set_limits(const struct dg_task *task, struct bounds bound
     signal(SIGTERM, SIG_IGN);
     alarm((unsigned)(bounds.timeout_ms / 1000) + GRACE_SECONDS);
     prctl(PR_SET_NAME, task->command);
+    /* Answering a webhook comes before this work. */
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) < 0 || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) < 0 ||
         !limit(RLIMIT_CORE, 0) || !limit_memory(bounds.megabytes) ||
         (!task->writes_files && !limit(RLIMIT_FSIZE, 0)))

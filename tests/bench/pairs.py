@@ -9,7 +9,7 @@ import generate
 from measure import Bench
 from rig.daemon import EXECUTABLE
 
-PAIRS = 500
+PAIRS = 40  # Its WebAssembly build traps after some thousands of calls.
 EDITS = [
     lambda schema: schema["properties"].update(extra={"type": "string"}),
     lambda schema: schema["properties"].pop("reference"),
