@@ -3,6 +3,7 @@ project(driftgate VERSION 0.1.0 LANGUAGES C)
 
 option(DG_WERROR "Treat warnings as errors" OFF)
 option(DG_TESTS "Build the unit tests" OFF)
+option(DG_BENCH "Build the benchmarks' programs" OFF)
 set(DG_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -86,8 +87,10 @@ add_executable(driftgate ${cli_sources})
 target_compile_options(driftgate PRIVATE ${DG_WARNINGS})
 target_link_libraries(driftgate PRIVATE dg_bot)
 
-add_executable(bench_pairs EXCLUDE_FROM_ALL tests/bench/pairs.c)
-target_link_libraries(bench_pairs PRIVATE dg_schema)
+if(DG_BENCH)
+    add_executable(bench_pairs tests/bench/pairs.c)
+    target_link_libraries(bench_pairs PRIVATE dg_schema)
+endif()
 
 include(config/install.cmake)
 
